@@ -1,0 +1,74 @@
+//! Reading and writing whole files safely.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+/// The most text read from one file of a skill, a settings file or a file of cases.
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// Reads a regular file as text. Anything else, such as a FIFO, is refused before it can block.
+pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
+    let metadata = fs::metadata(&path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_TEXT_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB of text", MAX_TEXT_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+}
+
+/// Reads a JSON file. One that is absent or empty is `null`.
+pub fn read_json(path: impl AsRef<Path>) -> io::Result<Value> {
+    match read_text(path) {
+        Ok(text) if text.trim().is_empty() => Ok(Value::Null),
+        Ok(text) => Ok(serde_json::from_str(&text)?),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Value::Null),
+        Err(error) => Err(error),
+    }
+}
+
+/// The names in a folder, sorted; none if it cannot be listed.
+pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.sort_unstable();
+    names
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Rejects an output path before any slow work is done for it.
+pub fn check_output(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "{} is a folder; name a file", path.display());
+    let folder = folder_of(path);
+    ensure!(folder.is_dir(), "the folder {} does not exist; create it or choose another", folder.display());
+    Ok(())
+}
+
+/// Replaces a file in one step, through a link to it and keeping its mode.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let target = dunce::canonicalize(path).or_else(|_| fs::read_link(path).map(|link| folder_of(path).join(link)));
+        let target = target.unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut draft = tempfile::Builder::new().make_in(folder_of(&target), |draft| fs::File::create_new(draft))?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

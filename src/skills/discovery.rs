@@ -1,0 +1,184 @@
+//! Finds skills and command files where the agents look for them.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::identity::{self, Identity};
+use super::inventory::{Installed, Inventory, Stray, StrayKind};
+use super::{MANIFEST, repository, roles, settings};
+use crate::locations::Locations;
+use crate::words::Agent;
+use crate::{disk, paths};
+
+const CODEX_DEPTH: usize = 6;
+const NAMED_FOLDER_DEPTH: usize = 10;
+const COMMAND_DEPTH: usize = 6;
+
+impl Inventory {
+    /// The skills offered in the working folder. Other projects are added as transcripts name them.
+    pub fn discover(locations: &Locations) -> Self {
+        let mut inventory = Self::empty(locations);
+        for file in locations.claude.iter().flat_map(|config| settings::FILE_NAMES.map(|name| format!("{config}/{name}"))) {
+            let json = inventory.read_json(&file);
+            inventory.settings.absorb(&json);
+        }
+        inventory.add_config(&format!("{}/.claude", locations.managed), Agent::Claude);
+        inventory.add_config(&locations.managed, Agent::Claude);
+        for config in &locations.claude {
+            inventory.add_config(config, Agent::Claude);
+        }
+        inventory.add_config(&format!("{}/.agents", locations.home), Agent::Codex);
+        inventory.add_config(&locations.codex, Agent::Codex);
+        inventory.add_plugins();
+        inventory.mark_installer_managed();
+        inventory.add_working_folder(&locations.working);
+        inventory
+    }
+
+    /// Adds every skill at or under a folder that the user named.
+    pub fn add_named_folder(&mut self, folder: &str) -> usize {
+        let found = self.find_skills(folder, 0, NAMED_FOLDER_DEPTH, true);
+        for skill in &found {
+            let shape = identity::shape_of(skill, &self.locations);
+            let is_claudes = shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
+            let identity = match shape {
+                Some(shape) if shape.folder == skill => shape.identity,
+                _ => self.identify_unshaped(skill, None),
+            };
+            if is_claudes && identity::shape_of(skill, &self.locations).is_some_and(|shape| shape.folder != skill) {
+                self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                continue;
+            }
+            let mut installed = Installed::folder(skill, None);
+            installed.plugin_root = super::plugins::root_above(skill).map(str::to_owned);
+            self.add(identity, installed, "");
+        }
+        found.len()
+    }
+
+    pub(super) fn add_project_skills(&mut self, cwd: &str) {
+        if !Path::new(cwd).is_absolute() {
+            return;
+        }
+        let root = repository::root(cwd);
+        for folder in paths::ancestors(cwd) {
+            // A home folder's skills are personal, and another user's are not ours to read.
+            if self.locations.home_of(folder) == Some(folder) || !self.visited.insert(folder.into()) {
+                break;
+            }
+            self.add_config(&format!("{folder}/.claude"), Agent::Claude);
+            self.add_config(&format!("{folder}/.agents"), Agent::Codex);
+            self.add_config(&format!("{folder}/.codex"), Agent::Codex);
+            if Some(folder) == root {
+                break;
+            }
+        }
+    }
+
+    fn add_config(&mut self, config: &str, agent: Agent) {
+        if !Path::new(config).is_dir() || !self.configs.insert(config.into()) {
+            return;
+        }
+        let skills = format!("{config}/skills");
+        for folder in self.find_skills(&skills, 1, if agent == Agent::Codex { CODEX_DEPTH } else { 3 }, false) {
+            let relative = paths::below(&folder, &skills).unwrap_or_default();
+            let is_synced = relative.starts_with("synced/");
+            if agent == Agent::Claude && relative.contains('/') && !is_synced {
+                self.strays.insert(Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                continue;
+            }
+            let shape = identity::shape_of(&folder, &self.locations).filter(|shape| shape.folder == folder);
+            let identity = shape.map(|shape| shape.identity).unwrap_or_else(|| Identity {
+                name: paths::name(&folder).into(),
+                ..Identity::in_config(config, relative, false, &self.locations)
+            });
+            let mut installed = Installed::folder(&folder, Some(agent));
+            installed.manager = match identity.scope {
+                crate::words::Scope::Managed => Some("your organisation".into()),
+                crate::words::Scope::Bundled => Some("Codex".into()),
+                _ => is_synced.then(|| "your account's skill sync".into()),
+            };
+            self.add(identity, installed, "");
+        }
+        if agent == Agent::Claude {
+            for (name, file) in commands_in(&format!("{config}/commands")) {
+                self.add(Identity::in_config(config, &name, true, &self.locations), Installed::command(&file), "");
+            }
+        }
+    }
+
+    /// The skill folders between two depths under `folder`. The search stops at each one.
+    pub(super) fn find_skills(&mut self, folder: &str, least: usize, most: usize, is_named: bool) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut walk = WalkDir::new(folder).follow_links(true).max_depth(most).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.note_unreachable(&error, folder);
+                    continue;
+                }
+            };
+            if !entry.file_type().is_dir() || entry.depth() < least {
+                continue;
+            }
+            let path = paths::of(entry.path());
+            let is_copy = is_named && paths::ends_with(&path, ".claude/worktrees");
+            if entry.depth() > 0 && (roles::is_dependency_folder(entry.path()) || is_copy) && !entry.path().join(MANIFEST).exists() {
+                walk.skip_current_dir();
+                continue;
+            }
+            // Listing tells the true case even where the file system ignores it.
+            let names = disk::names_in(&path);
+            if names.iter().any(|name| name == MANIFEST) {
+                // A repository may be a skill and hold more of them.
+                if !(is_named && names.iter().any(|name| name == "skills")) {
+                    walk.skip_current_dir();
+                }
+                found.push(path);
+            } else if let Some(name) = names.iter().find(|name| name.eq_ignore_ascii_case(MANIFEST))
+                && (entry.depth() <= 1 || paths::name(paths::parent(&path)) == "skills")
+            {
+                self.strays.insert(Stray { path: format!("{path}/{name}"), kind: StrayKind::WrongCase });
+            }
+        }
+        found
+    }
+
+    fn note_unreachable(&mut self, error: &walkdir::Error, searched: &str) {
+        let Some(path) = error.path().filter(|_| error.loop_ancestor().is_none()) else { return };
+        let text = paths::of(path);
+        if path.is_symlink() && !path.exists() {
+            if paths::parent(&text) == searched || paths::name(paths::parent(&text)) == "skills" {
+                self.strays.insert(Stray { path: text, kind: StrayKind::BrokenLink });
+            }
+        } else if let Some(cause) = error.io_error().filter(|_| path.exists()) {
+            self.problems.insert(text, cause.to_string());
+        }
+    }
+
+    fn mark_installer_managed(&mut self) {
+        let agents = format!("{}/.agents", self.locations.home);
+        let lock = self.read_json(&format!("{agents}/.skill-lock.json"));
+        for (name, entry) in lock["skills"].as_object().into_iter().flatten() {
+            let copies = self.locations.claude.iter().chain([&agents]).map(|config| format!("{config}/skills/{name}"));
+            for skill in copies.filter_map(|folder| self.at(&folder)).collect::<Vec<_>>() {
+                if let Some(installed) = &mut self.skills[skill].installed {
+                    installed.manager = Some(format!("an installer (from {})", entry["source"].as_str().unwrap_or("a repository")));
+                }
+            }
+        }
+    }
+}
+
+/// Each command file under `folder`, with its name. Subfolders join with `:`.
+pub(super) fn commands_in(folder: &str) -> Vec<(String, String)> {
+    let walk = WalkDir::new(folder).follow_links(true).max_depth(COMMAND_DEPTH).sort_by_file_name();
+    let files = walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
+    let named = |file: String| {
+        let relative = paths::below(&file, folder).filter(|rest| !rest.is_empty()).unwrap_or(paths::name(&file));
+        Some((relative.strip_suffix(".md")?.replace('/', ":"), file))
+    };
+    files.filter_map(named).collect()
+}

@@ -1,0 +1,17 @@
+//! What is on disk: which skills exist, what their frontmatter says, and who refers to which file.
+
+mod discovery;
+pub mod frontmatter;
+pub mod identity;
+mod inventory;
+mod plugins;
+pub mod references;
+pub mod repository;
+pub mod resources;
+pub mod roles;
+pub mod settings;
+
+pub use identity::Identity;
+pub use inventory::{Installed, Inventory, LISTED_DESCRIPTION_CHARS, Located, Skill, Stray, StrayKind};
+
+pub const MANIFEST: &str = "SKILL.md";

@@ -1,0 +1,380 @@
+//! Decides which files the words of one text lead to.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use regex::Regex;
+
+use super::LinkKind;
+use super::index::{Index, SkillIndex};
+use super::mentions::{self, Mention, Style};
+use crate::paths;
+use crate::skills::roles;
+
+/// A word longer than any path is data.
+const MAX_WORD_BYTES: usize = 512;
+/// Each pattern is tried on every file, so only this many are in one text.
+const MAX_PATTERNS: usize = 256;
+/// With more files of one name than this, the name stands for them all.
+const MAX_CANDIDATES: usize = 64;
+
+pub struct Source<'a> {
+    pub skill: Option<usize>,
+    pub file: &'a str,
+    pub style: Style,
+    /// Skills whose files this text may name without naming the skill.
+    pub close_skills: &'a [usize],
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    File(usize),
+    Group(String),
+}
+
+pub struct Hit {
+    pub skill: usize,
+    pub target: Target,
+    pub line: Option<u32>,
+    pub kind: LinkKind,
+}
+
+struct Search<'a> {
+    index: &'a Index,
+    source: &'a Source<'a>,
+    file: String,
+    /// The text finds its own folder, so a bare `*.json` in it may mean the skill's files.
+    knows_own_folder: bool,
+    hits: Vec<Hit>,
+    found: HashSet<(usize, Target, LinkKind)>,
+    patterns: HashMap<(usize, String), bool>,
+    named_skills: BTreeSet<usize>,
+    /// File names that are not the text's own skill's, and may be those of a skill that it names.
+    strangers: Vec<(String, u32, LinkKind)>,
+}
+
+impl Index {
+    pub fn hits(&self, source: &Source, text: &str) -> Vec<Hit> {
+        let text = paths::fold(text);
+        let own_folder_signs = ["__file__", "__dirname", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
+        let mut search = Search {
+            index: self,
+            source,
+            file: paths::fold(source.file),
+            knows_own_folder: source.style == Style::Script && own_folder_signs.iter().any(|sign| text.contains(sign)),
+            hits: Vec::new(),
+            found: HashSet::default(),
+            patterns: HashMap::default(),
+            named_skills: source.close_skills.iter().copied().collect(),
+            strangers: Vec::new(),
+        };
+        mentions::each(&text, source.style, |mention| search.take(&mention));
+        search.take_strangers();
+        for skill in source.skill.into_iter().chain(search.named_skills.clone()) {
+            search.take_odd_names(skill, &text);
+        }
+        search.take_language_rules();
+        search.hits
+    }
+}
+
+fn is_wildcard(c: char) -> bool {
+    matches!(c, '*' | '{' | '}' | '<' | '>' | '[' | ']' | '$' | '%' | ',' | '@' | '+')
+}
+
+/// A path with placeholders, as a glob without the placeholders that lead it.
+fn as_glob(word: &str) -> Option<String> {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$[a-z0-9_]+|%[0-9]*[sd]|\*)+").unwrap());
+    let word = word.trim_end_matches('.');
+    let word = word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
+    let parts = word.split('/').map(|part| if part == "**" { part.into() } else { PLACEHOLDER.replace_all(part, "*") });
+    let parts: Vec<_> = parts.skip_while(|part| matches!(&**part, "" | "." | ".." | "*" | "**" | "@*")).collect();
+    let glob = parts.join("/").trim_end_matches('/').to_owned();
+    let stars = glob.matches('*').count();
+    ((1..=5).contains(&stars) && glob.contains(['/', '.', '-', '_']) && !glob.contains(|c| c != '*' && is_wildcard(c))).then_some(glob)
+}
+
+impl Search<'_> {
+    fn add(&mut self, skill: usize, target: Target, line: Option<u32>, kind: LinkKind) {
+        let is_pointless = matches!(target, Target::File(file) if {
+            let file = &self.index.skills[skill].files[file];
+            file == "skill.md" || (Some(skill) == self.source.skill && *file == self.file)
+        });
+        if !is_pointless && self.found.insert((skill, target.clone(), kind)) {
+            self.hits.push(Hit { skill, target, line, kind });
+        }
+    }
+
+    fn take(&mut self, mention: &Mention) {
+        let word = mention.word;
+        if word.len() > MAX_WORD_BYTES {
+            return;
+        }
+        if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return self.take_path(word, mention);
+        }
+        // A backslash is a Windows path's, a Markdown escape, or the start of `\n` in a string.
+        let spellings = word.contains('\\').then(|| [word.replace('\\', "/"), word.replace('\\', ""), word.replace("\\n", "*")]);
+        for word in spellings.iter().flatten().map(String::as_str).chain(spellings.is_none().then_some(word)) {
+            let is_pattern = word.contains(is_wildcard) && word.contains(['/', '.', '*']) && as_glob(word).is_some_and(|glob| self.take_glob(&glob, mention));
+            for piece in word.split(is_wildcard).filter(|piece| !(is_pattern && piece.ends_with('/'))) {
+                let piece = piece.trim_end_matches(['.', '-']);
+                self.take_path(piece, mention);
+                if piece.ends_with('_') {
+                    self.take_path(piece.trim_matches('_'), mention);
+                }
+            }
+        }
+    }
+
+    fn take_glob(&mut self, glob: &str, mention: &Mention) -> bool {
+        let mut tries: Vec<(usize, String)> = Vec::new();
+        if let Some(own) = self.source.skill {
+            let has_no_name = !glob.contains('/') && !paths::split_extension(glob).0.contains(|c: char| c.is_ascii_alphanumeric());
+            if !has_no_name {
+                // The start of a path may be where the skill is installed.
+                let tails = glob.match_indices('/').map(|(at, _)| &glob[at + 1..]).filter(|tail| tail.contains('/') && !tail.starts_with('*'));
+                tries.extend([glob].into_iter().chain(tails).map(|glob| (own, glob.to_owned())));
+            } else if self.knows_own_folder || (self.source.style.is_prose() && self.file.contains('/') && !mention.word.starts_with('*')) {
+                tries.push((own, format!("./{}/{glob}", paths::parent(&self.file)).replace("//", "/")));
+                tries.extend(self.knows_own_folder.then(|| (own, format!("./{glob}"))));
+            }
+        }
+        for (skill, rest) in self.skills_in(glob) {
+            tries.push((skill, format!("./{rest}")));
+        }
+        let mut is_found = false;
+        for (skill, group) in tries {
+            if self.patterns.len() >= MAX_PATTERNS {
+                break;
+            }
+            let index = &self.index.skills[skill];
+            if *self.patterns.entry((skill, group.clone())).or_insert_with(|| !index.members(&group).is_empty()) {
+                self.add(skill, Target::Group(group), Some(mention.line), mention.kind);
+                is_found = true;
+            }
+        }
+        is_found
+    }
+
+    /// The other skills that a path passes through, each with the rest of the path.
+    fn skills_in<'w>(&mut self, path: &'w str) -> Vec<(usize, &'w str)> {
+        let mut found = Vec::new();
+        let mut rest = path;
+        while !rest.is_empty() {
+            let (part, after) = rest.split_once('/').unwrap_or((rest, ""));
+            for &skill in self.index.by_name.get(part).into_iter().flatten().filter(|skill| Some(**skill) != self.source.skill) {
+                self.named_skills.insert(skill);
+                found.extend((!after.is_empty()).then_some((skill, after)));
+            }
+            rest = after;
+        }
+        found
+    }
+
+    fn take_path(&mut self, path: &str, mention: &Mention) {
+        if path.is_empty() {
+            return;
+        }
+        for (skill, rest) in self.skills_in(path) {
+            self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
+        }
+        let folder = paths::parent(&self.file).to_owned();
+        let is_own = self.source.skill.is_some_and(|own| self.find(own, path, &folder, mention, true));
+        if !is_own && path.contains('.') {
+            self.strangers.push((path.into(), mention.line, mention.kind));
+        }
+    }
+
+    /// Adds what `path` names in one skill, and says whether that was surely the skill's own.
+    fn find(&mut self, skill: usize, path: &str, folder: &str, mention: &Mention, is_own: bool) -> bool {
+        let index = &self.index.skills[skill];
+        let (targets, is_sure) = Lookup { index, path, folder, mention, is_own }.targets();
+        targets.into_iter().for_each(|target| self.add(skill, target, Some(mention.line), mention.kind));
+        is_sure
+    }
+
+    fn take_strangers(&mut self) {
+        let mut strangers = std::mem::take(&mut self.strangers);
+        let mut seen = HashSet::default();
+        strangers.retain(|(path, _, kind)| seen.insert((path.clone(), *kind)));
+        for skill in self.named_skills.clone() {
+            let index = &self.index.skills[skill];
+            for (path, line, kind) in &strangers {
+                let files = index.by_word.get(paths::name(path)).into_iter().flat_map(|named| named.files.iter().take(MAX_CANDIDATES));
+                for &file in files.filter(|file| is_compatible(path, &index.files[**file])) {
+                    self.add(skill, Target::File(file), Some(*line), *kind);
+                }
+            }
+        }
+    }
+
+    fn take_odd_names(&mut self, skill: usize, text: &str) {
+        let index = &self.index.skills[skill];
+        let Some((finder, words)) = &index.odd_names else { return };
+        let kind = if self.source.style.is_prose() { LinkKind::Points } else { LinkKind::Needs };
+        let (mut line, mut counted_to) = (1, 0);
+        for found in finder.find_overlapping_iter(text) {
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..found.end()]).count() as u32;
+            counted_to = found.end();
+            let word = &words[found.pattern()];
+            let named = &index.by_word[word];
+            let targets = match [&named.files[..], &named.stems].concat()[..] {
+                [] => Vec::new(),
+                [file] => vec![Target::File(file)],
+                _ => vec![Target::Group(format!("**/{word}.*"))],
+            };
+            let goes_on = text[found.end()..].strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            let folders = named.folders.iter().filter(|_| !goes_on).map(|folder| Target::Group(format!("{folder}/**")));
+            targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, Some(line), kind));
+        }
+    }
+
+    /// Some languages load files that no line names.
+    fn take_language_rules(&mut self) {
+        let Some(own) = self.source.skill else { return };
+        let file = self.file.clone();
+        match paths::extension(&file) {
+            "py" => {
+                for folder in paths::ancestors(paths::parent(&file)) {
+                    if let Some(marker) = self.index.skills[own].by_path.get(&format!("{folder}/__init__.py")) {
+                        self.add(own, Target::File(*marker), None, LinkKind::Needs);
+                    }
+                }
+            }
+            ending @ ("go" | "java" | "swift" | "cs" | "tf") => {
+                self.add(own, Target::Group(format!("./{}/*.{ending}", paths::parent(&file)).replace("//", "/")), None, LinkKind::Needs);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether a path as written could be this file's: one of them ends with the other.
+fn is_compatible(written: &str, file: &str) -> bool {
+    let written = written.trim_start_matches(['.', '/']);
+    let file = file.trim_start_matches('.');
+    paths::ends_with(written, file) || paths::ends_with(file, written) || file.ends_with(&format!("/.{written}"))
+}
+
+/// One plain path, looked up in one skill.
+struct Lookup<'a> {
+    index: &'a SkillIndex,
+    path: &'a str,
+    /// The folder of the text that holds it.
+    folder: &'a str,
+    mention: &'a Mention<'a>,
+    is_own: bool,
+}
+
+impl Lookup<'_> {
+    fn targets(&self) -> (Vec<Target>, bool) {
+        let path = self.path.trim_end_matches('/');
+        let name = paths::name(path);
+        let mut targets = Vec::new();
+        if let Some(named) = self.index.by_word.get(name) {
+            if name.contains('.') && !named.files.is_empty() {
+                return self.by_file_name(&named.files, name);
+            }
+            if !self.path.ends_with('/') {
+                targets = self.by_stem(named, name);
+            }
+            targets.extend(self.by_folder(&named.folders, path));
+        }
+        if name.contains('.') {
+            targets.extend(self.by_module(name));
+        }
+        // Prose offers a choice as `a.md/b.md`.
+        for part in paths::parent(path).split('/').filter(|part| part.contains('.')) {
+            targets.extend(self.index.by_word.get(part).map(|named| self.some(&named.files, part)).unwrap_or_default());
+        }
+        (targets, false)
+    }
+
+    fn some(&self, files: &[usize], word: &str) -> Vec<Target> {
+        if files.len() > 4 { vec![Target::Group(format!("**/{word}.*"))] } else { files.iter().copied().map(Target::File).collect() }
+    }
+
+    fn by_file_name(&self, files: &[usize], name: &str) -> (Vec<Target>, bool) {
+        let exact = [self.folder, ""].map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
+        let exact: Vec<Target> = exact.into_iter().flatten().copied().map(Target::File).collect();
+        if !exact.is_empty() {
+            return (exact, true);
+        }
+        let compatible = files.iter().copied().filter(|file| files.len() <= MAX_CANDIDATES && is_compatible(self.path, &self.index.files[*file]));
+        let compatible: Vec<usize> = compatible.collect();
+        if !compatible.is_empty() {
+            (self.some(&compatible, name), true)
+        } else if self.is_own && !self.path.starts_with("//") {
+            // The folder is wrong, as after a move, but the file is still what the author meant.
+            (self.some(files, name), false)
+        } else {
+            (Vec::new(), false)
+        }
+    }
+
+    fn by_stem(&self, named: &super::index::Named, name: &str) -> Vec<Target> {
+        let is_plainly_a_name = name.contains(['-', '_', '.']) || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
+        let is_prose = self.mention.kind != LinkKind::Needs;
+        let is_named = |file: &&usize| {
+            let file = &self.index.files[**file];
+            let is_script = roles::is_script(file) || paths::extension(file).is_empty();
+            let is_command = is_script && self.mention.is_code && paths::extension(file).is_empty();
+            let is_path = self.path.contains('/') && is_compatible(self.path, paths::split_extension(file).0);
+            // In code, `load_data` is a function far more often than a file.
+            let is_bare = self.mention.is_marked || (is_plainly_a_name && (is_prose || name.contains('-')));
+            is_path || is_command || (is_script && self.mention.is_import) || (is_bare && !self.path.starts_with("//"))
+        };
+        let mut files: Vec<usize> = named.stems.iter().take(MAX_CANDIDATES).filter(is_named).copied().collect();
+        if is_plainly_a_name && is_prose && (self.mention.is_marked || name.contains('-')) && !self.path.contains('/') {
+            files.extend(named.stem_ends.iter().take(MAX_CANDIDATES));
+        }
+        self.some(&files, name)
+    }
+
+    fn by_folder(&self, folders: &[String], path: &str) -> Vec<Target> {
+        static JOINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']\s*[/,]\s*["']([\w.-]+)["']"#).unwrap());
+        let after = self.mention.after;
+        let is_called_one = || ["folder", "dir", "subfolder", "subdir"].iter().any(|noun| after.trim_start_matches([' ', '`', '"', '*']).starts_with(noun));
+        let is_meant = self.path.contains('/') || self.mention.is_marked || is_called_one();
+        let mut targets = Vec::new();
+        for folder in folders.iter().take(MAX_CANDIDATES).filter(|folder| !self.path.starts_with("//") && is_compatible(path, folder)) {
+            // `'templates' / 'note.xml'` is one file, which the next word names.
+            let is_joined = JOINED.captures(after).is_some_and(|next| self.index.by_path.contains_key(&format!("{folder}/{}", &next[1])));
+            if is_meant && !is_joined {
+                targets.push(Target::Group(format!("{folder}/**")));
+            }
+            if self.mention.is_import {
+                targets.extend(self.package(folder));
+            }
+        }
+        targets
+    }
+
+    fn package(&self, folder: &str) -> impl Iterator<Item = Target> {
+        ["__init__.py", "__main__.py"].map(|entry| self.index.by_path.get(&format!("{folder}/{entry}"))).into_iter().flatten().copied().map(Target::File)
+    }
+
+    /// A dotted module such as `scripts.sum`, or `x.js` standing for `x.ts`.
+    fn by_module(&self, name: &str) -> Vec<Target> {
+        let is_compiled = matches!(paths::extension(name), "js" | "mjs" | "cjs" | "jsx");
+        let mut targets = Vec::new();
+        for (end, _) in name.match_indices('.').chain([(name.len(), "")]) {
+            let module = name[..end].replace('.', "/");
+            let Some(named) = self.index.by_word.get(paths::name(&module)) else { continue };
+            let is_qualified = module.trim_start_matches('/').contains('/');
+            let is_meant = |file: &&usize| {
+                let (stem, ending) = paths::split_extension(&self.index.files[**file]);
+                match ending {
+                    "py" | "lua" | "java" => self.mention.is_import || (is_qualified && is_compatible(&module, stem)),
+                    "ts" | "tsx" | "mts" | "cts" => is_compiled,
+                    _ => false,
+                }
+            };
+            targets.extend(named.stems.iter().take(MAX_CANDIDATES).filter(is_meant).copied().map(Target::File));
+            targets.extend(named.folders.iter().take(MAX_CANDIDATES).filter(|_| self.mention.is_import).flat_map(|folder| self.package(folder)));
+        }
+        targets
+    }
+}

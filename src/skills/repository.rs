@@ -1,0 +1,46 @@
+//! Git checkouts: where one starts, and which main checkout a worktree is a copy of.
+
+use std::path::Path;
+
+use crate::{disk, paths};
+
+const WORKTREES: &str = "/.claude/worktrees/";
+
+/// The nearest folder at or above `path` that is a checkout.
+pub fn root(path: &str) -> Option<&str> {
+    paths::ancestors(path).find(|folder| Path::new(folder).is_absolute() && Path::new(folder).join(".git").exists())
+}
+
+/// The same place in the main checkout, when `path` is in a worktree.
+pub fn in_main_checkout(path: &str) -> String {
+    let mut path = path.to_owned();
+    while let Some((main, rest)) = path.split_once(WORKTREES) {
+        // A worktree's name may have several parts, which its `.git` file settles while it exists.
+        if let Some(linked) = follow_git_file(&path).filter(|linked| linked.len() < path.len()) {
+            path = linked;
+            continue;
+        }
+        path = format!("{main}{}", rest.find('/').map_or("", |end| &rest[end..]));
+    }
+    follow_git_file(&path).unwrap_or_else(|| without_codex_worktree_id(&path))
+}
+
+fn follow_git_file(path: &str) -> Option<String> {
+    let root = root(path)?;
+    let pointer = disk::read_text(format!("{root}/.git")).ok()?;
+    let git_folder = paths::resolve(pointer.strip_prefix("gitdir:")?.trim(), root)?;
+    let (shared, _) = git_folder.rsplit_once("/worktrees/")?;
+    let main = if matches!(paths::name(shared), ".git" | ".bare") { paths::parent(shared) } else { shared };
+    Some(format!("{main}{}", &path[root.len()..]))
+}
+
+fn without_codex_worktree_id(path: &str) -> String {
+    let parts = path.split_once("/.codex/worktrees/").and_then(|(home, rest)| Some((home, rest.split_once('/')?.1)));
+    parts.map_or_else(|| path.into(), |(home, rest)| format!("{home}/.codex/worktrees/{rest}"))
+}
+
+/// The project that a session started in `cwd` belongs to.
+pub fn project_of(cwd: &str, home: &str) -> String {
+    // A home folder under version control does not make everything in it one project.
+    in_main_checkout(root(cwd).filter(|root| paths::below(home, root).is_none()).unwrap_or(cwd))
+}

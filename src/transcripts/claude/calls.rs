@@ -1,0 +1,254 @@
+//! Tool calls, and the results that say what became of them.
+
+use std::path::Path;
+
+use super::activations::skill_name;
+use super::record::{self, Block, Details, FileDetails, Input, Message, Record, between, number, shaped};
+use super::{Place, Reader};
+use crate::paths;
+use crate::transcripts::observation::{Fork, Observation};
+use crate::transcripts::shell::{self, Analysis, Dialect, Ending};
+use crate::words::{Kind, Outcome, Trigger, Via};
+
+/// A call that waits for its result. Its slot holds what is known so far.
+pub(super) struct Pending {
+    slot: usize,
+    tool: Tool,
+}
+
+enum Tool {
+    Skill,
+    File { is_ranged: bool },
+    Shell(ShellCall),
+    Background(Analysis, Observation),
+}
+
+struct ShellCall {
+    command: String,
+    dialect: Dialect,
+    cwd: String,
+    message: String,
+    in_background: bool,
+    template: Observation,
+}
+
+pub(super) fn take_file_details(seen: &mut Observation, file: Option<&FileDetails>) {
+    let Some(file) = file else { return };
+    seen.too_large |= file.truncated_by_token_cap;
+    seen.total_lines = file.total_lines;
+    seen.chars = seen.chars.or(file.content.as_ref().map(|content| content.chars().count() as u32));
+    if let (Some(first), Some(count @ 1..)) = (file.start_line.map(|first| first.max(1)), file.num_lines) {
+        (seen.first_line, seen.last_line) = (Some(first), Some(first.saturating_add(count - 1)));
+    }
+}
+
+/// The number that the client puts before a line that it read.
+fn line_number(line: &str) -> Option<u32> {
+    line.trim_start().split_once(['\t', '→'])?.0.parse().ok()
+}
+
+fn ending_of(text: &str, is_error: bool) -> Ending {
+    let code = text.strip_prefix("Exit code ").and_then(|rest| rest.split_whitespace().next()?.parse().ok());
+    match code {
+        _ if !is_error => Ending::Exited(0),
+        Some(code) => Ending::Exited(code),
+        None if text.starts_with("Command timed out") => Ending::Unknown,
+        None => Ending::Refused,
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn take_assistant(&mut self, message: &Message, place: &Place) {
+        self.take_reply(message);
+        for block in record::blocks(message.content).iter().filter(|block| block.kind == "tool_use") {
+            let (Some(call), Some(tool)) = (block.id.as_deref(), block.name.as_deref()) else { continue };
+            let message_id = message.id.as_deref().unwrap_or(call);
+            self.is_replaying = false;
+            self.moving_message.take_if(|moving| moving != message_id);
+            if self.pending.contains_key(call) {
+                continue;
+            }
+            let kind = match tool {
+                "Skill" | "SlashCommand" => Kind::Activation,
+                "Read" | "NotebookRead" => Kind::Read,
+                "Grep" => Kind::Search,
+                "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Kind::Edit,
+                "Bash" | "PowerShell" | "Monitor" => Kind::Run,
+                _ => continue,
+            };
+            let input: Input = shaped(block.input);
+            let observe = |reader: &mut Self, via| Observation {
+                outcome: Outcome::Unknown,
+                provisional: true,
+                ..reader.observe(call, place, message.model.as_deref(), kind, via)
+            };
+            let (observations, tool) = match kind {
+                Kind::Activation => {
+                    let asked = input.skill.as_deref().or_else(|| input.command.as_deref()?.split_whitespace().next());
+                    // A call with a wrong key still names its skill.
+                    let stray_value = || shaped::<serde_json::Map<_, _>>(block.input).get("name")?.as_str().map(skill_name);
+                    let Some(name) = asked.map(skill_name).or_else(stray_value).filter(|name| !name.is_empty()) else { continue };
+                    self.activations.insert(call.into(), self.slots.len());
+                    let seen = observe(self, Via::Tool);
+                    (vec![Observation { name: Some(name), trigger: Some(Trigger::Model), ..seen }], Tool::Skill)
+                }
+                Kind::Run => {
+                    let Some(command) = input.command else { continue };
+                    if self.reach.may_be_reached(&command, &place.cwd) {
+                        self.moving_message = Some(message_id.into());
+                    } else if self.moving_message.is_none() && self.stream_cwd.is_none() {
+                        continue;
+                    }
+                    let call = ShellCall {
+                        command: command.into_owned(),
+                        dialect: if tool == "PowerShell" { Dialect::PowerShell } else { Dialect::Posix },
+                        cwd: place.cwd.clone(),
+                        message: message_id.into(),
+                        in_background: tool == "Monitor" || shaped(input.run_in_background),
+                        template: observe(self, Via::Shell),
+                    };
+                    (Vec::new(), Tool::Shell(call))
+                }
+                _ => {
+                    let path = input.file_path.or(input.notebook_path).or(input.path).and_then(|path| self.resolve(&path, &place.cwd));
+                    let Some(path) = path.filter(|path| kind != Kind::Search || shell::is_file(path)) else { continue };
+                    let mut seen = observe(self, Via::Tool);
+                    let (offset, limit) = (number(input.offset), number(input.limit));
+                    if offset.or(limit).is_some() {
+                        let first = offset.unwrap_or(1).max(1);
+                        (seen.first_line, seen.last_line) = (Some(first), limit.map(|limit| (first - 1).saturating_add(limit)));
+                    }
+                    self.reach.set_path(&mut seen, path);
+                    (vec![seen], Tool::File { is_ranged: limit.is_some() })
+                }
+            };
+            let slot = self.file(observations);
+            self.pending.insert(call.into(), Pending { slot, tool });
+        }
+    }
+
+    pub(super) fn take_result(&mut self, block: &Block, record: &Record, place: &Place) {
+        let call = block.tool_use_id.as_deref().unwrap_or_default();
+        if let Some(Pending { slot, tool }) = self.pending.remove(call) {
+            let (text, is_error) = (record::text_of(block.content), block.is_error == Some(true));
+            let details: Details = shaped(record.tool_use_result.or(record.stream_result));
+            match tool {
+                Tool::Skill => {
+                    self.activations.extend(record.uuid.as_deref().map(|uuid| (uuid.into(), slot)));
+                    self.unanswered.push(slot);
+                    finish_skill(&mut self.slots[slot][0], &text, is_error, details);
+                }
+                Tool::File { is_ranged } => finish_file(&mut self.slots[slot][0], &text, is_error, &details, is_ranged),
+                Tool::Shell(mut shell) => {
+                    // A command that stays where it is ends where it began, and its result knows that best.
+                    if record.cwd.is_some() && !shell::may_change_folder(&shell.command) {
+                        shell.cwd.clone_from(&place.cwd);
+                    }
+                    let is_running = shell.in_background || details.background_task_id.is_some() || text.starts_with("Command running in background");
+                    let ending = if is_running && !is_error { Ending::Unknown } else { ending_of(&text, is_error) };
+                    shell.template.provisional = false;
+                    self.finish_shell(slot, shell, ending, &text, place.is_subagent);
+                }
+                tool @ Tool::Background(..) => drop(self.pending.insert(call.into(), Pending { slot, tool })),
+            }
+        }
+        if self.moving_message.is_some() && !place.is_subagent {
+            let cwd = self.stream_cwd.as_ref().unwrap_or(&place.cwd);
+            for pending in self.pending.values_mut().take(super::MAX_AWAITED * 8) {
+                match &mut pending.tool {
+                    Tool::Shell(shell) if Some(&shell.message) == self.moving_message.as_ref() => shell.cwd.clone_from(cwd),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn finish_shell(&mut self, slot: usize, shell: ShellCall, ending: Ending, output: &str, is_subagent: bool) {
+        let home = self.reach.home_for(&shell.cwd, self.announced_home.as_deref());
+        let is_relevant = self.stream_cwd.is_some() || self.reach.may_be_reached(&shell.command, &shell.cwd);
+        let analysis = is_relevant.then(|| shell::analyse(&shell.command, shell.dialect, &shell.cwd, home, self.reach));
+        if let Some(Ok(analysis)) = &analysis {
+            self.slots[slot] = analysis.observations(&shell.template, ending, &shell::Output::of(output), self.reach);
+        }
+        if self.slots[slot].is_empty() && !shell.template.provisional {
+            self.transcript.cleared.push(shell.template.call.clone());
+        }
+        match analysis {
+            Some(Ok(analysis)) => {
+                if let (Some(cwd), Some(launch)) = (&mut self.stream_cwd, self.transcript.spans.first())
+                    && !is_subagent
+                    && ending == Ending::Exited(0)
+                {
+                    // The client goes back to the project when a command leaves it.
+                    cwd.clone_from(if paths::below(&analysis.cwd, &launch.cwd).is_some() { &analysis.cwd } else { &launch.cwd });
+                }
+                if ending == Ending::Unknown && !self.slots[slot].is_empty() {
+                    self.pending.insert(shell.template.call.clone(), Pending { slot, tool: Tool::Background(analysis, shell.template) });
+                }
+            }
+            Some(Err(shell::Unparsed)) => self.transcript.skipped.unparsed_commands += 1,
+            None => {}
+        }
+    }
+
+    pub(super) fn take_notification(&mut self, text: &str) {
+        let Some(call) = between(text, "<tool-use-id>", "</tool-use-id>") else { return };
+        let Some(Pending { slot, tool: Tool::Background(analysis, template) }) = self.pending.get(call) else { return };
+        let code = text.rsplit_once("exit code ").and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+        let ending = match between(text, "<status>", "</status>") {
+            Some("completed") => Ending::Exited(0),
+            Some("failed") => Ending::Exited(code.unwrap_or(1)),
+            _ => Ending::Unknown,
+        };
+        self.slots[*slot] = analysis.observations(template, ending, &shell::Output::default(), self.reach);
+        self.pending.remove(call);
+    }
+
+    /// A killed client leaves a call with no result, though its command ran.
+    pub(super) fn close_pending(&mut self) {
+        for (_, Pending { slot, tool }) in std::mem::take(&mut self.pending) {
+            if let Tool::Shell(shell) = tool {
+                self.finish_shell(slot, shell, Ending::Unknown, "", true);
+            }
+        }
+    }
+}
+
+fn finish_skill(seen: &mut Observation, text: &str, is_error: bool, details: Details) {
+    seen.provisional = false;
+    seen.outcome = match is_error {
+        true if text.contains("Unknown skill") || text.contains("Unknown slash command") => Outcome::Missing,
+        true => Outcome::Refused,
+        false => Outcome::Ok,
+    };
+    if !is_error && (details.status == "forked" || text.contains("(forked execution")) {
+        seen.fork = Fork::Call { subagent: details.agent_id };
+    }
+}
+
+fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Details, is_ranged: bool) {
+    seen.provisional = false;
+    if is_error {
+        let is_absent = ["does not exist", "No such file", "ENOENT"].iter().any(|sign| text.contains(sign));
+        let is_folder = text.contains("EISDIR") || seen.path.as_ref().is_some_and(|path| Path::new(path).is_dir());
+        seen.outcome = if is_absent && !is_folder { Outcome::Missing } else { Outcome::Refused };
+        seen.too_large = text.contains("exceeds maximum allowed");
+        (seen.first_line, seen.last_line) = (None, None);
+        return;
+    }
+    seen.outcome = Outcome::Ok;
+    if seen.kind != Kind::Read {
+        return;
+    }
+    if details.kind == "file_unchanged" || text.starts_with("File unchanged since last read") {
+        seen.chars = Some(0);
+        return;
+    }
+    seen.chars = Some(text.chars().count() as u32).filter(|chars| *chars > 0);
+    // A subagent's result has no details, but its text has the line numbers.
+    if let Some(first) = text.lines().find_map(line_number) {
+        (seen.first_line, seen.last_line) = (Some(first), text.lines().rev().find_map(line_number));
+    }
+    take_file_details(seen, details.file.as_ref());
+    seen.too_large |= !is_ranged && seen.last_line.zip(seen.total_lines).is_some_and(|(last, total)| last.saturating_add(1) < total);
+}

@@ -1,0 +1,153 @@
+//! The fields of Claude Code's records that matter here, borrowed from the line.
+//!
+//! A field whose type varies between records stays raw until it is needed.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+type Text<'a> = Option<Cow<'a, str>>;
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record<'a> {
+    #[serde(borrow, rename = "type")]
+    pub kind: Cow<'a, str>,
+    pub subtype: Text<'a>,
+    pub uuid: Text<'a>,
+    pub parent_uuid: Text<'a>,
+    pub timestamp: Text<'a>,
+    pub cwd: Text<'a>,
+    pub session_id: Text<'a>,
+    pub agent_id: Text<'a>,
+    pub is_sidechain: Option<bool>,
+    pub is_meta: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    #[serde(rename = "sourceToolUseID")]
+    pub source_call: Text<'a>,
+    pub forked_from: Option<&'a RawValue>,
+    pub message: Option<&'a RawValue>,
+    pub tool_use_result: Option<&'a RawValue>,
+    pub attachment: Option<&'a RawValue>,
+    pub data: Option<&'a RawValue>,
+    // The same things as `claude -p --output-format stream-json` spells them.
+    #[serde(rename = "session_id")]
+    pub stream_session: Text<'a>,
+    #[serde(rename = "parent_tool_use_id")]
+    pub stream_parent_call: Text<'a>,
+    #[serde(rename = "tool_use_result")]
+    pub stream_result: Option<&'a RawValue>,
+    pub is_synthetic: Option<bool>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Message<'a> {
+    pub id: Text<'a>,
+    pub model: Text<'a>,
+    #[serde(borrow)]
+    pub content: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Block<'a> {
+    #[serde(borrow, rename = "type")]
+    pub kind: Cow<'a, str>,
+    pub text: Text<'a>,
+    pub id: Text<'a>,
+    pub name: Text<'a>,
+    pub input: Option<&'a RawValue>,
+    pub tool_use_id: Text<'a>,
+    pub is_error: Option<bool>,
+    pub content: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Input<'a> {
+    pub skill: Text<'a>,
+    pub command: Text<'a>,
+    pub file_path: Text<'a>,
+    pub notebook_path: Text<'a>,
+    pub path: Text<'a>,
+    #[serde(borrow)]
+    pub offset: Option<&'a RawValue>,
+    pub limit: Option<&'a RawValue>,
+    pub run_in_background: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Details {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub status: String,
+    pub agent_id: Option<String>,
+    pub background_task_id: Option<String>,
+    pub file: Option<FileDetails>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FileDetails {
+    pub content: Option<String>,
+    pub start_line: Option<u32>,
+    pub num_lines: Option<u32>,
+    pub total_lines: Option<u32>,
+    pub truncated_by_token_cap: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Attachment<'a> {
+    #[serde(borrow, rename = "type")]
+    pub kind: Cow<'a, str>,
+    pub filename: Text<'a>,
+    pub content: Option<&'a RawValue>,
+    pub prompt: Option<&'a RawValue>,
+    pub names: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Progress<'a> {
+    pub agent_id: Text<'a>,
+    #[serde(borrow)]
+    pub message: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ForkedFrom {
+    pub session_id: Option<String>,
+}
+
+/// Reads a raw field as `T`, or as nothing if it has another shape.
+pub fn shaped<'a, T: Deserialize<'a> + Default>(raw: Option<&'a RawValue>) -> T {
+    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+}
+
+/// Content is either one string or a list of blocks.
+pub fn blocks(content: Option<&RawValue>) -> Vec<Block<'_>> {
+    match content {
+        Some(raw) if raw.get().starts_with('"') => vec![Block { kind: "text".into(), text: shaped(content), ..Block::default() }],
+        _ => shaped(content),
+    }
+}
+
+pub fn text_of(content: Option<&RawValue>) -> String {
+    let mut texts = blocks(content).into_iter().filter_map(|block| block.text.map(Cow::into_owned));
+    let first = texts.next().unwrap_or_default();
+    texts.fold(first, |all, text| all + "\n" + &text)
+}
+
+/// Models sometimes write a number as a string.
+pub fn number(raw: Option<&RawValue>) -> Option<u32> {
+    raw?.get().trim_matches('"').parse().ok()
+}
+
+pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}

@@ -1,0 +1,173 @@
+//! Tells, quickly and without false negatives, whether a path or command could concern a skill.
+//!
+//! Nearly every skill lies under a folder called `skills`. The rest, and commands that `PATH`
+//! links into a skill, are *watched* by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Mutex;
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::observation::Observation;
+use crate::locations::Locations;
+use crate::skills::identity::AGENT_FOLDERS;
+use crate::skills::{Inventory, repository};
+use crate::{disk, paths};
+
+/// What history remembers between runs, so that a hook or cron job with another `PATH` or
+/// working folder reads transcripts by the same rules.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Watched {
+    /// Skill folders that are not under a folder called `skills`.
+    pub folders: BTreeSet<String>,
+    /// Folders on `PATH` that lead into a skill.
+    pub command_folders: BTreeSet<String>,
+}
+
+pub struct Reach {
+    pub locations: Locations,
+    pub watched: Watched,
+    /// Command names, and the skill files that they run.
+    commands: BTreeMap<String, String>,
+    /// Words of which a command must spell one to get to a skill from outside. `None` when some
+    /// name has no plain letters to look for.
+    words: Option<(AhoCorasick, AhoCorasick)>,
+    real_folders: Mutex<HashMap<String, String>>,
+}
+
+fn is_under_skills_folder(path: &str) -> bool {
+    paths::parent(path).split('/').any(|part| part.eq_ignore_ascii_case("skills") || part == "bundled-skills")
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+}
+
+/// The longest part of a name that no quoting or escaping would alter.
+fn plain_part(name: &str) -> &str {
+    name.split(|c: char| !c.is_ascii() || !is_word_byte(c as u8)).max_by_key(|part| part.len()).unwrap_or_default()
+}
+
+impl Reach {
+    pub fn new(inventory: &Inventory, mut watched: Watched) -> Self {
+        watched.folders.extend(inventory.folders().filter(|folder| !is_under_skills_folder(folder)).map(str::to_owned));
+        let locations = inventory.locations.clone();
+        let mut reach = Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Mutex::default() };
+        reach.find_commands();
+        let mut names: BTreeSet<&str> = reach.commands.keys().map(|name| plain_part(name)).collect();
+        for folder in &reach.watched.folders {
+            names.insert(plain_part(paths::name(folder)));
+            let parent = paths::parent(folder);
+            if reach.locations.home_of(parent) != Some(parent) {
+                names.extend(Some(plain_part(paths::name(parent))).filter(|name| !name.is_empty()));
+            }
+        }
+        let in_commands = names.iter().copied().chain(AGENT_FOLDERS).chain(["skills", "Skills", "SKILLS", "bundled-skills"]);
+        let in_lines = in_commands.clone().chain(["\"Skill\"", "\"SlashCommand\""]);
+        let mut builder = AhoCorasick::builder();
+        // Windows folders are known in lower case only.
+        builder.ascii_case_insensitive(reach.watched.folders.iter().any(|folder| paths::has_drive(folder)));
+        let in_commands = builder.build(in_commands).ok();
+        let in_lines = builder.match_kind(aho_corasick::MatchKind::LeftmostFirst).build(in_lines).ok();
+        reach.words = in_commands.zip(in_lines).filter(|_| !names.contains(""));
+        reach
+    }
+
+    fn find_commands(&mut self) {
+        let mut folders: Vec<String> = Vec::new();
+        for folder in self.locations.search_path.iter().chain(&self.watched.command_folders) {
+            if !folders.contains(folder) {
+                folders.push(folder.clone());
+            }
+        }
+        let leads_into_skill = |folder: &String| -> Vec<(String, String)> {
+            let real_folder = paths::real(folder).unwrap_or_default();
+            if self.covers(&real_folder) {
+                return disk::names_in(folder).into_iter().map(|name| (name.clone(), format!("{real_folder}/{name}"))).collect();
+            }
+            let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
+            let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+            // A link to a neighbour is the system's own, and those are most of them.
+            let links = links.filter(|link| link.path().read_link().is_ok_and(|target| target.components().count() > 1));
+            let targets = links.filter_map(|link| Some((link.file_name().into_string().ok()?, paths::real(link.path())?)));
+            targets.filter(|(_, target)| self.covers(target)).collect()
+        };
+        let found: Vec<_> = folders.par_iter().map(leads_into_skill).collect();
+        for (index, commands) in found.into_iter().enumerate() {
+            for (name, target) in commands {
+                let is_shadowed = folders[..index].iter().any(|earlier| Path::new(earlier).join(&name).exists());
+                // A virtual environment inside a skill offers `python`, which is no script of the skill's.
+                if !is_shadowed && !target.contains("venv/") && !target.contains("/node_modules/.bin/") {
+                    self.watched.command_folders.insert(folders[index].clone());
+                    self.commands.insert(name, target);
+                }
+            }
+        }
+    }
+
+    /// Differs whenever the same transcript might give other observations.
+    pub fn fingerprint(&self) -> u64 {
+        let rules = format!("{} {:?} {:?}", super::READING_RULES, self.watched.folders, self.commands);
+        xxhash_rust::xxh3::xxh3_64(rules.as_bytes())
+    }
+
+    pub fn covers_all_of(&self, inventory: &Inventory) -> bool {
+        inventory.folders().all(|folder| is_under_skills_folder(folder) || self.watched.folders.contains(folder))
+    }
+
+    /// Whether a skill could hold this path.
+    pub fn covers(&self, path: &str) -> bool {
+        is_under_skills_folder(path) || paths::ancestors(&paths::key(path)).any(|folder| self.watched.folders.contains(folder))
+    }
+
+    /// The skill file that a bare command name runs.
+    pub fn command(&self, name: &str) -> Option<&str> {
+        self.commands.get(name).map(String::as_str)
+    }
+
+    /// Whether a raw line with a tool call could concern a skill.
+    pub fn may_be_in_line(&self, line: &[u8]) -> bool {
+        self.words.as_ref().is_none_or(|(_, in_lines)| in_lines.is_match(line))
+    }
+
+    /// Whether a shell command could touch a skill's file or move towards one.
+    pub fn may_be_reached(&self, command: &str, cwd: &str) -> bool {
+        self.is_named_in(command) || self.is_near(cwd)
+    }
+
+    pub fn is_near(&self, cwd: &str) -> bool {
+        self.covers(cwd) || self.is_named_in(paths::name(cwd))
+    }
+
+    fn is_named_in(&self, text: &str) -> bool {
+        let Some((in_commands, _)) = &self.words else { return true };
+        in_commands.find_overlapping_iter(text).any(|word| {
+            let (before, after) = (&text.as_bytes()[..word.start()], &text[word.end()..]);
+            let is_whole = !before.last().is_some_and(|b| is_word_byte(*b)) && !after.bytes().next().is_some_and(is_word_byte);
+            is_whole && !(&text[word.range()] == ".claude" && (after.starts_with("/worktrees") || after.starts_with("/projects")))
+        })
+    }
+
+    /// What `~` meant to a session that worked in `cwd`.
+    pub fn home_for<'a>(&'a self, cwd: &'a str, announced: Option<&'a str>) -> &'a str {
+        self.locations.home_of(cwd).or(announced).unwrap_or(&self.locations.home)
+    }
+
+    /// Sets an observation's path, and notes where that leads now.
+    pub fn set_path(&self, observation: &mut Observation, path: String) {
+        let is_folder = observation.kind == crate::words::Kind::Activation;
+        let folder = if is_folder { &path } else { paths::parent(&path) };
+        let lock = || self.real_folders.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let known = lock().get(folder).cloned();
+        let real_folder = known.unwrap_or_else(|| {
+            let real = paths::real(folder).map_or_else(|| folder.into(), |real| repository::in_main_checkout(&real));
+            lock().insert(folder.into(), real.clone());
+            real
+        });
+        observation.real = (real_folder != folder).then(|| real_folder + &path[folder.len()..]);
+        observation.path = Some(path);
+    }
+}

@@ -1,0 +1,79 @@
+//! Works out which files a shell command touches, without running anything.
+//!
+//! The command is parsed and then walked as the shell would run it, with the working folder and
+//! variables followed. A value that only running could tell is [`UNKNOWN`], and touches no file.
+
+mod arguments;
+mod builtins;
+mod expansion;
+mod inline_code;
+mod launchers;
+mod outcome;
+mod parsing;
+mod powershell;
+mod programs;
+mod walk;
+mod wildcards;
+
+use std::path::Path;
+
+pub use outcome::{Ending, Output};
+pub use parsing::{MAX_COMMAND_BYTES, MAX_NESTING};
+
+use super::reach::Reach;
+use crate::paths;
+use crate::words::Kind;
+
+/// Stands in a word for text that is not known. No real path holds it.
+const UNKNOWN: char = '\0';
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+/// The command is not valid shell, or is past a limit.
+#[derive(Debug)]
+pub struct Unparsed;
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    touches: Vec<Touch>,
+    /// Commands that can fail and whose failure would be the whole command's.
+    deciding_commands: usize,
+    printing_commands: usize,
+    /// Where the shell is afterwards.
+    pub cwd: String,
+}
+
+#[derive(Debug)]
+struct Touch {
+    /// `None` for entering a folder.
+    kind: Option<Kind>,
+    path: String,
+    /// The path as an error message would give it.
+    spelled: String,
+    position: walk::Position,
+    lines: Option<(u32, Option<u32>)>,
+}
+
+pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &Reach) -> Result<Analysis, Unparsed> {
+    let mut shell = walk::Shell::new(cwd, home, reach);
+    match dialect {
+        Dialect::Posix => shell.run_text(command),
+        Dialect::PowerShell => shell.run_text(&powershell::translate(command)),
+    };
+    shell.finish()
+}
+
+/// False only when the command surely leaves the shell where it was.
+pub fn may_change_folder(command: &str) -> bool {
+    let moves = ["cd", "pushd", "popd", "sl", "chdir", "Set-Location", "Push-Location", "Pop-Location"];
+    command.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| moves.iter().any(|name| name.eq_ignore_ascii_case(word)))
+}
+
+/// Whether a path is a file. For one that is not on disk, its ending has to tell.
+pub fn is_file(path: &str) -> bool {
+    Path::new(path).metadata().map_or_else(|_| !paths::extension(path).is_empty(), |metadata| metadata.is_file())
+}

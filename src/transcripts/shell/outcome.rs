@@ -1,0 +1,122 @@
+//! Decides what a command's one exit status and its output say about each file it touched.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::{Analysis, Touch};
+use crate::paths;
+use crate::transcripts::observation::Observation;
+use crate::transcripts::reach::Reach;
+use crate::words::{Kind, Outcome};
+
+const SIGNS_OF_ABSENCE: [&str; 6] =
+    ["o such file or directory", "can't open file", "Cannot find module", "Module not found", "Cannot find path", "cannot open "];
+const MAX_COMPLAINTS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Exited(i32),
+    Refused,
+    Unknown,
+}
+
+/// What matters of a command's output.
+#[derive(Default)]
+pub struct Output {
+    pub chars: Option<u32>,
+    /// Lines that say a file was not there, or a command not found.
+    complaints: Vec<String>,
+}
+
+impl Output {
+    pub fn of(text: &str) -> Self {
+        let signs = || SIGNS_OF_ABSENCE.into_iter().chain(["not found"]);
+        let lines = signs().any(|sign| text.contains(sign)).then(|| text.lines()).into_iter().flatten();
+        let complaints = lines.filter(|line| line.len() < 4096 && signs().any(|sign| line.contains(sign)));
+        Self {
+            chars: Some(text.chars().count() as u32),
+            complaints: complaints.take(MAX_COMPLAINTS).map(|line| line.replace("\\\\", "/").replace('\\', "/")).collect(),
+        }
+    }
+
+    fn says_missing(&self, touch: &Touch) -> bool {
+        let spelled = touch.spelled.replace('\\', "/");
+        let names_it = |line: &str, name: &str| {
+            line.match_indices(name).any(|(at, _)| {
+                let (before, after) = (&line[..at], &line[at + name.len()..]);
+                // `script: line 3: other: No such file` comes from a script that did start.
+                let is_speaker = at == 0 && after.starts_with(':') && !after.starts_with(": No such");
+                let starts = before.is_empty() || before.ends_with([' ', '\'', '"', '‘']);
+                !is_speaker && starts && (after.is_empty() || after.starts_with([':', '\'', '"', '’', ' ']))
+            })
+        };
+        let mut absences = self.complaints.iter().filter(|line| SIGNS_OF_ABSENCE.iter().any(|sign| line.contains(sign)));
+        absences.any(|line| names_it(line, &spelled) || names_it(line, &touch.path))
+    }
+
+    /// Whether the script itself complained, which shows that it started.
+    fn is_speaker(&self, touch: &Touch) -> bool {
+        let speakers = self.complaints.iter().filter_map(|line| line.split_once(':').filter(|(_, rest)| rest.trim_start().starts_with(|c: char| c == 'l' || c.is_ascii_digit())));
+        speakers.into_iter().any(|(speaker, _)| paths::name(speaker) == paths::name(&touch.path))
+    }
+}
+
+impl Analysis {
+    fn outcome(&self, touch: &Touch, ending: Ending, output: &Output) -> Outcome {
+        let is_alone = touch.position.decides && self.deciding_commands <= 1;
+        let is_run = touch.kind == Some(Kind::Run);
+        match ending {
+            Ending::Refused => Outcome::Refused,
+            Ending::Exited(0) if touch.position.decides => Outcome::Ok,
+            _ if output.says_missing(touch) => Outcome::Missing,
+            Ending::Exited(code @ 1..) if is_alone => {
+                let complains = |sign| output.complaints.iter().any(|line| line.contains(sign));
+                match code {
+                    126 | 127 if is_run && output.is_speaker(touch) => Outcome::Failed,
+                    2 if is_run && complains("can't open file") => Outcome::Missing,
+                    127 if is_run && !complains("command not found") && !Path::new(&touch.path).exists() => Outcome::Missing,
+                    126 | 127 => Outcome::Refused,
+                    _ if is_run => Outcome::Failed,
+                    // This is how a search says that nothing matched.
+                    1 if touch.kind == Some(Kind::Search) => Outcome::Ok,
+                    _ => Outcome::Unknown,
+                }
+            }
+            _ => Outcome::Unknown,
+        }
+    }
+
+    /// One observation for each kind and file that could be a skill's.
+    pub fn observations(&self, template: &Observation, ending: Ending, output: &Output, reach: &Reach) -> Vec<Observation> {
+        let mut all: Vec<Observation> = Vec::new();
+        let mut seen_at: HashMap<(Kind, &str), usize> = HashMap::default();
+        let mut broken_at: HashMap<usize, (usize, Outcome)> = HashMap::default();
+        for touch in &self.touches {
+            let mut outcome = self.outcome(touch, ending, output);
+            let position = touch.position;
+            if let Some((_, verdict)) = broken_at.get(&position.chain).filter(|(link, _)| *link < position.link) {
+                outcome = *verdict;
+            } else if outcome == Outcome::Missing && (position.is_shown || position.decides) {
+                // The rest of an `&&` chain never ran.
+                broken_at.insert(position.chain, (position.link, if touch.kind.is_none() { Outcome::Missing } else { Outcome::Refused }));
+            }
+            let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && !Path::new(&touch.path).is_dir()) else { continue };
+            let (first_line, last_line) = touch.lines.filter(|_| outcome.happened()).map_or((None, None), |(first, last)| (Some(first), last));
+            if let Some(earlier) = seen_at.get(&(kind, touch.path.as_str())).map(|at| &mut all[*at]) {
+                earlier.outcome = earlier.outcome.min(outcome);
+                earlier.first_line = earlier.first_line.min(first_line);
+                earlier.last_line = earlier.last_line.zip(last_line).map(|(before, now)| before.max(now));
+                continue;
+            }
+            let is_whole_output = kind == Kind::Read && outcome == Outcome::Ok && position.is_shown && self.printing_commands == 1;
+            let is_only_file = self.touches.iter().filter(|other| other.kind.is_some()).nth(1).is_none();
+            let chars = output.chars.filter(|_| is_whole_output && is_only_file);
+            let mut seen = Observation { kind, outcome, first_line, last_line, chars, ..template.clone() };
+            reach.set_path(&mut seen, touch.path.clone());
+            seen_at.insert((kind, &touch.path), all.len());
+            all.push(seen);
+        }
+        all
+    }
+}

@@ -1,0 +1,56 @@
+//! Parses shell text within limits, since the parser recurses and backtracks.
+
+use std::sync::LazyLock;
+
+use brush_parser::{ParserOptions, ast};
+use regex::Regex;
+
+pub const MAX_COMMAND_BYTES: usize = 1 << 20;
+pub const MAX_NESTING: usize = 16;
+
+pub static OPTIONS: LazyLock<ParserOptions> = LazyLock::new(ParserOptions::default);
+
+pub fn parse(text: &str) -> Option<ast::Program> {
+    if text.len() > MAX_COMMAND_BYTES {
+        return None;
+    }
+    let bare = without_here_documents(text);
+    if is_too_deep(&bare) {
+        return None;
+    }
+    let attempt = |text: &str| {
+        let tokens = brush_parser::uncached_tokenize_str(text, &OPTIONS.tokenizer_options()).ok()?;
+        brush_parser::parse_tokens(&tokens, &OPTIONS).ok()
+    };
+    // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
+    let is_risky = bare.len() < text.len() && is_too_deep(text);
+    (!is_risky).then(|| attempt(text)).flatten().or_else(|| (bare != text).then(|| attempt(&bare)).flatten())
+}
+
+/// Counts brackets and block keywords without regard to quotes, so it can only overestimate.
+pub fn is_too_deep(text: &str) -> bool {
+    let deepest = |steps: &mut dyn Iterator<Item = isize>| {
+        let (_, deepest) = steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));
+        deepest as usize
+    };
+    let mut brackets = text.bytes().map(|byte| isize::from(matches!(byte, b'(' | b'{' | b'[')) - isize::from(matches!(byte, b')' | b'}' | b']')));
+    let mut keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
+        isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!")) - isize::from(matches!(word, "fi" | "done" | "esac"))
+    });
+    deepest(&mut brackets) > MAX_NESTING || deepest(&mut keywords) > MAX_NESTING * MAX_NESTING
+}
+
+fn without_here_documents(text: &str) -> String {
+    static OPENER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(^|[^<])<<-?[ \t]*['"\\]?([A-Za-z_][A-Za-z0-9_-]*)['"]?"#).unwrap());
+    if !text.contains("<<") {
+        return text.into();
+    }
+    let (mut bare, mut lines) = (String::new(), text.split_inclusive('\n'));
+    while let Some(line) = lines.next() {
+        bare.push_str(&OPENER.replace_all(line, "$1"));
+        for opener in OPENER.captures_iter(line) {
+            lines.find(|line| line.trim() == &opener[2]);
+        }
+    }
+    bare
+}

@@ -1,0 +1,196 @@
+//! What ordinary programs do with the files they are given.
+
+use std::path::Path;
+
+use super::arguments::Arguments;
+use super::walk::{Printed, Shell, Stdin};
+use super::{UNKNOWN, is_file};
+use crate::paths;
+use crate::skills::{MANIFEST, identity};
+use crate::words::Kind;
+
+const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T -d -j -M --regexp --file --max-count --context --glob --type --include \
+    --exclude --exclude-dir --after-context --before-context";
+const OUTPUT_OPTIONS: [&str; 6] = ["-o", "--out", "--output", "--outfile", "--output-file", "--save"];
+
+impl Shell<'_> {
+    /// Runs one simple command, already expanded.
+    pub fn run_words(&mut self, words: &[String], stdin: &Stdin) -> Printed {
+        let (program, rest) = words.split_first()?;
+        self.nested(|shell| {
+            if let Some(printed) = shell.run_function(words) {
+                return printed;
+            }
+            let name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
+            let is_path = program.contains('/') || (program.contains('\\') && paths::has_drive(&shell.environment.cwd));
+            let path = shell.resolve(program).filter(|_| is_path);
+            let linked = shell.reach.command(name).filter(|target| !is_path || path.as_ref().and_then(paths::real).as_deref() == Some(target));
+            let is_skills = path.as_ref().is_some_and(|path| shell.reach.covers(path) && !path.contains("venv/") && !path.contains("/node_modules/"));
+            if let Some(script) = linked.or(is_skills.then_some(program)) {
+                shell.run_script(script, rest, stdin);
+                return None;
+            }
+            if let Some(printed) = shell.run_builtin(name, rest).or_else(|| shell.run_launcher(name, rest, stdin)) {
+                return printed;
+            }
+            shell.run_program(name, rest, stdin)
+        })
+    }
+
+    pub fn count_command(&mut self) {
+        self.analysis.deciding_commands += usize::from(self.position.decides);
+        self.analysis.printing_commands += 1;
+    }
+
+    pub fn run_script(&mut self, script: &str, arguments: &[String], stdin: &Stdin) {
+        self.touch(Kind::Run, script);
+        self.consume(arguments, stdin);
+    }
+
+    /// A program about which nothing more is known takes in the files that it is given.
+    pub fn consume(&mut self, arguments: &[String], stdin: &Stdin) {
+        self.count_command();
+        self.touch_each(Kind::Input, stdin.file.as_deref());
+        let mut option = "";
+        for word in arguments {
+            let (name, value) = word.split_once('=').filter(|(name, _)| !name.contains('/')).unwrap_or((option, word));
+            if OUTPUT_OPTIONS.contains(&name) && !paths::extension(value).is_empty() {
+                self.touch(Kind::Edit, value);
+            } else if !value.starts_with('-') {
+                self.give(value.trim_start_matches('@'));
+            }
+            option = word;
+        }
+    }
+
+    /// Notes an argument as input, if it is sure to be a file and not text that looks like one.
+    pub fn give(&mut self, word: &str) {
+        let Some(path) = self.resolve(word).filter(|path| self.reach.covers(path)) else { return };
+        let is_spelled_absent_skill = || {
+            let folder = identity::shape_of(&path, &self.reach.locations).map(|shape| shape.folder).or_else(|| {
+                paths::ancestors(&path).find(|folder| paths::name(paths::parent(folder)) == "skills")
+            });
+            let is_one_word = !path[folder.map_or(0, str::len)..].contains(char::is_whitespace) && !word.contains("://");
+            let spells = |folder: &str| word.split(['/', '\\']).any(|part| part == paths::name(folder));
+            is_one_word && is_file(&path) && folder.is_some_and(|folder| spells(folder) && !Path::new(folder).exists())
+        };
+        if Path::new(&path).is_file() || is_spelled_absent_skill() {
+            self.touch(Kind::Input, word);
+        }
+    }
+
+    fn touch_each<'w>(&mut self, kind: Kind, words: impl IntoIterator<Item = &'w str>) {
+        words.into_iter().filter(|word| *word != "-").for_each(|word| self.touch(kind, word));
+    }
+
+    fn read_each(&mut self, files: &[&str], lines: Option<(u32, Option<u32>)>) {
+        let lines = lines.filter(|_| self.position.is_shown);
+        files.iter().filter(|file| **file != "-").for_each(|file| self.touch_lines(Some(Kind::Read), file, lines));
+    }
+
+    fn run_program(&mut self, name: &str, words: &[String], stdin: &Stdin) -> Printed {
+        let mut printed = None;
+        match name {
+            "cat" | "less" | "more" | "nl" | "tac" | "bat" | "batcat" => {
+                self.read_each(&Arguments::parse(words, "-l -r -w --language --line-range --style").operands, Some((1, None)));
+            }
+            "head" | "tail" => printed = self.head_or_tail(name == "head", words),
+            "sort" | "uniq" if words.iter().all(|word| word.starts_with('-')) => printed = self.piped.take(),
+            "cut" => self.read_each(&Arguments::parse(words, "-d -f -c -b").operands, None),
+            "xxd" | "od" | "hexdump" | "strings" => self.read_each(&Arguments::parse(words, "-l -n -s -t -A -N").operands, None),
+            "sed" | "gsed" => self.sed(words),
+            "awk" | "gawk" | "jq" | "yq" => self.filter_program(name, words),
+            "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => self.search(words),
+            "cp" | "rsync" | "install" | "mv" | "scp" | "ditto" => self.copy(name == "mv", words),
+            "tee" => self.touch_each(Kind::Edit, Arguments::parse(words, "").operands),
+            _ => {
+                self.consume(words, stdin);
+                return None;
+            }
+        }
+        self.count_command();
+        self.touch_each(Kind::Input, stdin.file.as_deref());
+        printed
+    }
+
+    fn head_or_tail(&mut self, is_head: bool, words: &[String]) -> Printed {
+        let arguments = Arguments::parse(words, "-n -c --lines --bytes");
+        let bare_count = arguments.options.iter().map(|(option, _)| &option[1..]).find(|count| count.parse::<u32>().is_ok());
+        let count = arguments.value("-n --lines").or(bare_count).unwrap_or("10");
+        let number: Option<u32> = count.parse().ok().filter(|_| arguments.value("-c --bytes").is_none());
+        let lines = if is_head { number.map(|last| (1, Some(last))) } else { number.filter(|_| count.starts_with('+')).map(|first| (first, None)) };
+        self.read_each(&arguments.operands, lines);
+        let (piped, count) = (self.piped.take()?, number? as usize);
+        let skipped = if is_head { 0 } else { piped.len().saturating_sub(count) };
+        Some(piped.into_iter().skip(skipped).take(count).collect())
+    }
+
+    fn sed(&mut self, words: &[String]) {
+        let mut arguments = Arguments::parse(words, "-e -f --expression --file");
+        // BSD sed takes the backup's ending, often empty, as the next word.
+        arguments.operands.retain(|word| !matches!(*word, "" | ".bak"));
+        let is_given = arguments.value("-e -f --expression --file").is_some();
+        let (script, files) = arguments.operands.split_at(usize::from(!is_given).min(arguments.operands.len()));
+        self.touch_each(Kind::Run, arguments.values("-f --file"));
+        if arguments.has('i') || arguments.value("--in-place").is_some() {
+            return self.touch_each(Kind::Edit, files.iter().copied());
+        }
+        let range = script.first().copied().or(arguments.value("-e")).and_then(|script| script.strip_suffix('p'));
+        let lines = range.filter(|_| arguments.has('n')).and_then(|range| {
+            let (first, last) = range.split_once(',').unwrap_or((range, range));
+            Some((first.parse().ok()?, if last == "$" { None } else { Some(last.parse().ok()?) }))
+        });
+        self.read_each(files, lines);
+    }
+
+    /// `awk`, `jq` and `yq` take a program and then files.
+    fn filter_program(&mut self, name: &str, words: &[String]) {
+        let (mut kept, mut rest) = (Vec::new(), words.iter());
+        while let Some(word) = rest.next() {
+            match word.as_str() {
+                "--arg" | "--argjson" => drop(rest.nth(1)),
+                "--slurpfile" | "--rawfile" => self.touch_each(Kind::Input, rest.nth(1).map(String::as_str)),
+                "e" | "eval" if name == "yq" => {}
+                _ => kept.push(word.clone()),
+            }
+        }
+        let arguments = Arguments::parse(&kept, "-f -F -v -o --from-file --indent");
+        let script = arguments.value("-f --from-file");
+        self.touch_each(Kind::Run, script);
+        let files = arguments.operands.iter().copied().skip(script.is_none().into()).filter(|word| !word.contains('='));
+        self.touch_each(if arguments.has('i') { Kind::Edit } else { Kind::Read }, files);
+    }
+
+    fn search(&mut self, words: &[String]) {
+        let arguments = Arguments::parse(words, GREP_VALUED);
+        self.touch_each(Kind::Input, arguments.values("-f --file"));
+        if arguments.value("--files").is_some() {
+            return;
+        }
+        let has_pattern = arguments.value("-e -f --regexp --file").is_some();
+        for word in arguments.operands.iter().skip((!has_pattern).into()) {
+            if self.resolve(word).is_some_and(|path| self.reach.covers(&path) && is_file(&path)) {
+                self.touch(Kind::Search, word);
+            }
+        }
+    }
+
+    fn copy(&mut self, is_move: bool, words: &[String]) {
+        let mut arguments = Arguments::parse(words, "-t -m -e --target-directory --exclude --include");
+        let named_folder = arguments.value("-t --target-directory");
+        let Some(target) = named_folder.or_else(|| arguments.operands.pop()) else { return };
+        let is_folder = |shell: &Self, word: &str| word.ends_with(['/', '.']) || shell.resolve(word).is_some_and(|path| !is_file(&path));
+        for source in &arguments.operands {
+            if !is_folder(self, source) {
+                self.touch_each(Kind::Input, Some(*source).filter(|_| !is_move));
+                let into_folder = named_folder.is_some() || is_folder(self, target);
+                self.touch(Kind::Edit, &if into_folder { format!("{target}/{}", paths::name(source)) } else { target.into() });
+            } else if let Some(files) = self.files_under(source, None, 16).filter(|_| !is_move) {
+                // Copying a whole skill installs or backs it up, which uses none of it.
+                if files.iter().all(|file| paths::name(file) != MANIFEST) {
+                    self.touch_each(Kind::Input, files.iter().map(String::as_str).filter(|file| !file.contains(UNKNOWN)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Chooses the few lines of a transcript that are worth parsing.
+//!
+//! A *marker* is a short run of bytes that every record of some kind holds, however its JSON is
+//! spaced or ordered. One pass over a block finds them all. The reader then says whether a marked
+//! line matters, and can ask for unmarked ones while it waits for a call's result.
+
+use std::io::{self, Read};
+
+use aho_corasick::AhoCorasick;
+use memchr::{memchr, memmem, memrchr};
+use serde::Deserialize;
+
+use super::lines::Blocks;
+use super::observation::Transcript;
+use super::salvage::parse_line;
+use crate::calendar::{self, Instant};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Thoroughness {
+    Sieved,
+    /// Slower, and finds the same observations. It also notices damage in lines that cannot matter.
+    EveryLine,
+}
+
+/// Looking for more awaited ids than this is slower than parsing the line.
+pub const MAX_AWAITED: usize = 32;
+
+/// An escaped letter could hide any marker, so it is one itself.
+const ESCAPE: &str = r"\u00";
+
+pub struct Markers {
+    finder: AhoCorasick,
+    count: usize,
+}
+
+impl Markers {
+    pub fn new(markers: &[&str]) -> Self {
+        let finder = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostFirst).build(markers.iter().chain([&ESCAPE]));
+        Self { finder: finder.expect("a few short patterns always build"), count: markers.len() }
+    }
+}
+
+pub trait RecordReader {
+    fn markers() -> &'static Markers;
+    /// Whether a line that holds the marker with this index can matter.
+    fn wants_marked(&self, marker: usize, line: &[u8]) -> bool;
+    /// Whether any unmarked line can matter just now.
+    fn is_waiting(&self) -> bool;
+    fn awaits(&self, line: &[u8]) -> bool;
+    fn take(&mut self, record: &str) -> serde_json::Result<()>;
+    fn finish(self, last: LastRecord) -> Transcript;
+}
+
+#[derive(Default)]
+pub struct LastRecord {
+    pub time: Option<Instant>,
+    pub session: Option<String>,
+}
+
+pub fn contains(line: &[u8], needle: &str) -> bool {
+    memmem::find(line, needle.as_bytes()).is_some()
+}
+
+fn line_end(block: &[u8], from: usize) -> usize {
+    memchr(b'\n', &block[from..]).map_or(block.len(), |at| from + at + 1)
+}
+
+fn line_around(block: &[u8], at: usize) -> std::ops::Range<usize> {
+    memrchr(b'\n', &block[..at]).map_or(0, |newline| newline + 1)..line_end(block, at)
+}
+
+pub fn run<R: RecordReader>(mut reader: R, blocks: &mut Blocks<impl Read>, thoroughness: Thoroughness) -> io::Result<Transcript> {
+    let (mut damaged_lines, mut last_timed_line) = (0, Vec::new());
+    while let Some(block) = blocks.next_block()? {
+        let mut from = 0;
+        while from < block.len() {
+            let line = if thoroughness == Thoroughness::EveryLine || reader.is_waiting() {
+                let line = &block[from..line_end(block, from)];
+                from += line.len();
+                if !(thoroughness == Thoroughness::EveryLine || reader.awaits(line) || next_wanted(&reader, line).is_some()) {
+                    continue;
+                }
+                line
+            } else {
+                let Some(wanted) = next_wanted(&reader, &block[from..]) else { break };
+                let line = &block[from + wanted.start..from + wanted.end];
+                from += wanted.end;
+                line
+            };
+            // A last line without its newline is still being written.
+            if !parse_line(line, |record| reader.take(record)) && line.ends_with(b"\n") {
+                damaged_lines += 1;
+            }
+        }
+        let is_complete = |line: &&[u8]| line.trim_ascii_end().ends_with(b"}");
+        let lines = std::iter::successors(Some(line_around(block, block.len() - 1)), |line| {
+            line.start.checked_sub(1).map(|end| line_around(block, end))
+        });
+        if let Some(line) = lines.map(|line| &block[line]).filter(is_complete).find(|line| contains(line, "\"timestamp\"") && !contains(line, "\"snapshot\"")) {
+            last_timed_line.clear();
+            last_timed_line.extend_from_slice(line);
+        }
+    }
+    let mut transcript = reader.finish(last_record(&last_timed_line));
+    transcript.skipped.damaged_lines = damaged_lines;
+    transcript.skipped.oversized_lines = blocks.oversized_lines;
+    Ok(transcript)
+}
+
+/// The first line of `text` that holds a marker and that the reader wants.
+fn next_wanted<R: RecordReader>(reader: &R, text: &[u8]) -> Option<std::ops::Range<usize>> {
+    let markers = R::markers();
+    let (mut line, mut refused) = (0..0, 0u32);
+    for hit in markers.finder.find_iter(text) {
+        let marker = hit.pattern().as_usize();
+        let is_escape = marker == markers.count;
+        if is_escape && !matches!(text[hit.end()..], [b'4'..=b'7', ..] | [b'2', b'd' | b'e' | b'D' | b'E', ..]) {
+            continue;
+        }
+        if hit.start() >= line.end {
+            (line, refused) = (line_around(text, hit.start()), 0);
+        }
+        if refused & 1 << marker == 0 && (is_escape || reader.wants_marked(marker, &text[line.clone()])) {
+            return Some(line);
+        }
+        refused |= 1 << marker;
+    }
+    None
+}
+
+fn last_record(line: &[u8]) -> LastRecord {
+    #[derive(Deserialize)]
+    struct Timed {
+        timestamp: String,
+        #[serde(rename = "sessionId")]
+        session: Option<String>,
+    }
+    let mut last = LastRecord::default();
+    parse_line(line, |record| {
+        let timed: Timed = serde_json::from_str(record)?;
+        last = LastRecord { time: calendar::parse_instant(&timed.timestamp), session: timed.session };
+        Ok(())
+    });
+    last
+}

@@ -1,0 +1,76 @@
+//! The product's vocabulary: small enums that read the same in code, tables and JSON.
+//!
+//! History stores a variant by its position, so new variants go at the end.
+
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(clap::ValueEnum)]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] #[value(name = $word)] $variant),+
+        }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+words!(Agent { Claude = "claude", Codex = "codex" });
+
+words!(
+    /// Where a skill is installed, in the order that wins a clash of names.
+    Scope {
+        Managed = "managed",
+        Personal = "personal",
+        Project = "project",
+        Plugin = "plugin",
+        Command = "command",
+        Bundled = "bundled",
+        Other = "other",
+    }
+);
+
+words!(Kind { Activation = "activation", Read = "read", Run = "run", Input = "input", Search = "search", Edit = "edit" });
+
+words!(Trigger { Model = "model", User = "user", Preload = "preload" });
+
+words!(Via { Tool = "tool", Shell = "shell", Mention = "mention" });
+
+words!(Outcome { Ok = "ok", Failed = "failed", Unknown = "unknown", Missing = "missing", Refused = "refused" });
+
+impl Outcome {
+    pub fn happened(self) -> bool {
+        !matches!(self, Self::Missing | Self::Refused)
+    }
+}
+
+words!(Context { Active = "active", Authoring = "authoring", Direct = "direct" });
+
+words!(Verdict {
+    Used = "used",
+    Indirect = "indirect",
+    Support = "support",
+    Generated = "generated",
+    Orphan = "orphan",
+    Unproven = "unproven",
+    Ignored = "ignored",
+});
+
+impl Verdict {
+    pub fn is_dead(self) -> bool {
+        matches!(self, Self::Orphan | Self::Ignored)
+    }
+}
