@@ -76,6 +76,10 @@ impl Calendar {
         utc(instant).with_timezone(&self.zone).date_naive()
     }
 
+    pub fn minute(&self, instant: Instant) -> String {
+        utc(instant).with_timezone(&self.zone).format("%Y-%m-%d %H:%M").to_string()
+    }
+
     pub fn start_of(&self, day: NaiveDate) -> Instant {
         self.local(day.into())
     }

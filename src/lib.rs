@@ -1,2 +1,19 @@
-pub mod calendar; pub mod disk; pub mod locations; pub mod paths; pub mod phrase; pub mod skills; pub mod transcripts; pub mod words;
-pub mod history; pub mod events;
+//! Coverage for Agent Skills. `ARCHITECTURE.md` follows the data through these modules.
+//!
+//! The library exists for the binary, its tests and its benchmark. It is not a stable interface.
+
+pub mod analysis;
+pub mod calendar;
+pub mod commands;
+pub mod demo;
+pub mod disk;
+pub mod events;
+pub mod history;
+pub mod hook;
+pub mod locations;
+pub mod paths;
+pub mod phrase;
+pub mod render;
+pub mod skills;
+pub mod transcripts;
+pub mod words;

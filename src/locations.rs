@@ -86,4 +86,22 @@ impl Locations {
     pub fn abbreviate(&self, path: &str) -> String {
         paths::below(path, &self.home).map_or_else(|| path.into(), |_| format!("~{}", &path[self.home.len()..]))
     }
+
+    /// A project by its last folder name, unless that would be a user's name.
+    pub fn public_name<'a>(&self, project: &'a str) -> &'a str {
+        if self.home_of(project) == Some(project) { "~" } else { paths::name(project) }
+    }
+
+    /// A file by its name and its folder's.
+    pub fn public_file(&self, path: &str) -> String {
+        format!("{}/{}", self.public_name(paths::parent(path)), paths::name(path))
+    }
+
+    /// Text with any home folder in it written as `~`.
+    pub fn without_private_paths(&self, text: &str) -> String {
+        static HOME: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(r"(?:^|\B|\b[A-Z]:)[/\\](?:home|Users)[/\\][^/\\\s]+").unwrap());
+        let text = if self.home.len() > 1 { text.replace(&self.home, "~") } else { text.into() };
+        HOME.replace_all(&text, "~").into_owned()
+    }
 }

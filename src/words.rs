@@ -69,6 +69,14 @@ words!(Verdict {
     Ignored = "ignored",
 });
 
+#[expect(clippy::derivable_impls, reason = "the enum comes from a macro")]
+impl Default for Verdict {
+    /// Nothing is dead without evidence.
+    fn default() -> Self {
+        Self::Unproven
+    }
+}
+
 impl Verdict {
     pub fn is_dead(self) -> bool {
         matches!(self, Self::Orphan | Self::Ignored)

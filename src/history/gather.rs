@@ -1,5 +1,6 @@
 //! Brings observations up to date: reads the transcripts that changed, and joins them with history.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 
 use super::learn::learn;
 use super::store::{Contents, Entry, Forgetting, Key, Store};
-use crate::calendar::Instant;
+use crate::calendar::{DAY, Instant};
 use crate::locations::Locations;
 use crate::skills::Inventory;
 use crate::transcripts::{self, Reach, Stamp, Thoroughness, Transcript, TranscriptFile, Watched};
@@ -41,7 +42,7 @@ pub struct Source {
     pub folders: Vec<PathBuf>,
     pub files: Vec<(Key, TranscriptFile)>,
     pub unreadable: Vec<(PathBuf, String)>,
-    pub store: Option<Store>,
+    pub store: Option<RefCell<Store>>,
     /// When history was brought up to date before this run.
     pub syncs: Vec<Instant>,
     entries: BTreeMap<Key, Entry>,
@@ -69,7 +70,7 @@ impl Source {
         let key = |path: &Path| xxhash_rust::xxh3::xxh3_64(&path.as_os_str().as_encoded_bytes()[base.as_os_str().len()..]) as Key;
         let files = files.into_iter().flatten().map(|file| (key(&file.path), file)).collect();
         let (entries, changed) = (entries.into_iter().collect(), BTreeMap::new());
-        Ok(Self { agent, folders, files, unreadable: unreadable.concat(), store, syncs, entries, changed, forgotten, watched })
+        Ok(Self { agent, folders, files, unreadable: unreadable.concat(), store: store.map(RefCell::new), syncs, entries, changed, forgotten, watched })
     }
 
     fn all(locations: &Locations, plan: &Plan) -> Result<Vec<Self>> {
@@ -92,6 +93,13 @@ impl Source {
     /// The transcripts that are still on disk.
     pub fn present(&self) -> impl Iterator<Item = (&TranscriptFile, &Transcript)> {
         self.files.iter().filter_map(|(key, file)| Some((file, &self.entries.get(key)?.transcript)))
+    }
+
+    /// Stretches in which transcripts may have been written and deleted between two syncs.
+    pub fn gaps(&self, retention_days: i64, now: Instant) -> Vec<(Instant, Instant)> {
+        let next_syncs = self.syncs.iter().skip(1).chain([&now]);
+        let unseen = self.syncs.iter().zip(next_syncs).map(|(sync, next)| (*sync, next - retention_days * DAY));
+        unseen.filter(|(from, to)| from < to && self.agent == Some(Agent::Claude)).collect()
     }
 
     /// How many transcripts this run had to read.
@@ -137,7 +145,7 @@ impl Source {
     }
 
     fn save(&mut self, watched: &Watched, now: Instant) -> Result<()> {
-        let Some(store) = &mut self.store else { return Ok(()) };
+        let Some(store) = self.store.as_mut().map(RefCell::get_mut) else { return Ok(()) };
         let has_news = !self.changed.is_empty() || (store.exists() && (*watched != self.watched || Store::is_sync_due(&self.syncs, now)));
         let changed = self.entries.iter_mut().filter_map(|(key, entry)| Some((*key, entry, *self.changed.get(key)?)));
         if has_news { store.save(changed, watched, now) } else { Ok(()) }
@@ -153,6 +161,11 @@ impl<P: Progress> io::Read for Counted<'_, P> {
 }
 
 impl Gathered {
+    /// The history that also remembers files, which belong to no one config folder.
+    pub fn main_store(&self) -> Option<&RefCell<Store>> {
+        self.sources.iter().filter_map(|source| source.store.as_ref()).find(|store| store.borrow().exists())
+    }
+
     pub fn transcripts(&self) -> Vec<&Transcript> {
         self.sources.iter().flat_map(Source::transcripts).collect()
     }

@@ -1,0 +1,99 @@
+//! Writes this machine's share of an export.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use foldhash::HashSet;
+use polars::prelude::{BooleanChunked, ChunkFull, DataFrame, IdxCa, IdxSize, IntoColumn};
+use polars_io::parquet::write::ParquetWriter;
+use serde::Serialize;
+
+use super::{FILE_NAME, VERSION_FOLDER, key_hashes, read_file, rewrite};
+use crate::analysis::tables::Table;
+use crate::analysis::{Dataset, Filter};
+use crate::locations::Locations;
+use crate::skills::identity;
+use crate::{calendar, disk, paths};
+
+#[derive(Default, Serialize)]
+pub struct Written {
+    pub table: &'static str,
+    pub rows: usize,
+    pub files: usize,
+}
+
+/// Stays the same from run to run, and spells neither the host nor the user.
+pub fn machine_name(locations: &Locations) -> String {
+    let who = format!("{:?} {} {:?}", gethostname::gethostname(), locations.home, locations.claude);
+    format!("m{:012x}", xxhash_rust::xxh3::xxh3_64(who.as_bytes()) >> 16)
+}
+
+impl Dataset<'_> {
+    pub fn export(&self, folder: &Path, machine: &str, keeps_paths: bool, filter: &Filter) -> Result<Vec<Written>> {
+        let export_table = |table: Table| {
+            let mut frame = self.whole_table(table, filter)?.drop("machine")?;
+            self.make_portable(&mut frame, keeps_paths)?;
+            let own = folder.join(VERSION_FOLDER).join(table.as_str()).join(format!("machine={machine}"));
+            let mut parts: BTreeMap<String, Vec<IdxSize>> = BTreeMap::new();
+            if table.is_timed() {
+                for (row, time) in frame.column("time")?.datetime()?.physical().iter().enumerate() {
+                    parts.entry(format!("month={}", &calendar::rfc3339(time.unwrap_or(0))[..7])).or_default().push(row as IdxSize);
+                }
+                if parts.is_empty() && !own.exists() {
+                    // Other engines need a file to learn the columns from.
+                    parts.insert(format!("month={}", &calendar::rfc3339(self.assumptions.calendar.now)[..7]), Vec::new());
+                }
+            } else {
+                parts.insert(String::new(), (0..frame.height() as IdxSize).collect());
+            }
+            let written = Written { table: table.as_str(), rows: frame.height(), files: parts.len() };
+            // A filter leaves skills out without their being gone.
+            let is_whole = Filter { window: filter.window, ..Filter::default() } == *filter;
+            for (part, rows) in parts {
+                write_part(table, frame.take(&IdxCa::from_vec("".into(), rows))?, &own.join(part), is_whole)?;
+            }
+            Ok(written)
+        };
+        // Events refer to skills, so a reader in between must find the skills there first.
+        Table::ALL.into_iter().rev().map(export_table).collect::<Result<Vec<_>>>().map(|written| written.into_iter().rev().collect())
+    }
+
+    fn make_portable(&self, frame: &mut DataFrame, keeps_paths: bool) -> Result<()> {
+        let locations = &self.inventory.locations;
+        for name in ["skill_id", "source_skill_id"] {
+            rewrite(frame, name, identity::portable_id)?;
+        }
+        if !keeps_paths {
+            rewrite(frame, "project", |project| locations.public_name(project).into())?;
+            let is_path = |source: &str| source.starts_with("~/") || paths::is_absolute(source);
+            rewrite(frame, "source", |source| if is_path(source) { locations.public_file(source) } else { source.into() })?;
+            rewrite(frame, "manager", |manager| locations.without_private_paths(manager))?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes one file, keeping the rows that an earlier export had and this one lacks.
+fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool) -> Result<()> {
+    let path = folder.join(FILE_NAME);
+    if path.exists() && (table.is_timed() || table == Table::Skills || !is_whole) {
+        let mut earlier = read_file(&path, None)?;
+        if table == Table::Skills && is_whole {
+            earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
+        }
+        let names = frame.get_column_names_owned();
+        frame.vstack_mut_owned(earlier.select(names).with_context(|| format!("{} is not a skillstats export", path.display()))?)?;
+    }
+    let mut seen = HashSet::default();
+    let is_first: BooleanChunked = key_hashes(table, &frame, "")?.into_iter().map(|key| seen.insert(key)).collect();
+    let mut frame = frame.filter(&is_first)?;
+    let mut bytes = Vec::new();
+    ParquetWriter::new(&mut bytes).finish(frame.rechunk_mut())?;
+    if fs::read(&path).is_ok_and(|existing| existing == bytes) {
+        return Ok(());
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    disk::write_atomically(&path, &bytes)
+}

@@ -1,0 +1,129 @@
+//! Which files each skill loads, with a verdict on each.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Dataset, Filter, queries};
+use crate::phrase;
+use crate::words::Verdict;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileRow {
+    pub skill: String,
+    pub file: String,
+    pub reads: u64,
+    pub runs: u64,
+    pub load_rate: Option<f64>,
+    pub tokens: Option<u64>,
+    pub last_loaded: Option<String>,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub chances: u64,
+    pub inputs: u64,
+    pub searches: u64,
+    pub failed: u64,
+    pub succeeded: u64,
+    pub missing: u64,
+    pub refused: u64,
+    pub too_large: u64,
+    pub writes: u64,
+    pub activations: u64,
+    pub bytes: Option<u64>,
+    pub on_disk: bool,
+    pub scope: String,
+    pub skill_id: String,
+    /// A hook or another skill depends on it.
+    #[serde(skip)]
+    pub needed_from_outside: bool,
+}
+
+/// Fewer failures than this are bad luck.
+const LEAST_FAILURES: u64 = 2;
+
+impl FileRow {
+    pub fn loads(&self) -> u64 {
+        self.reads + self.runs + self.inputs + self.searches
+    }
+
+    /// The share of runs that failed, among those whose outcome is known.
+    pub fn failure_rate(&self) -> f64 {
+        self.failed as f64 / (self.failed + self.succeeded).max(1) as f64
+    }
+
+    pub fn fails_often(&self) -> bool {
+        self.failed >= LEAST_FAILURES && self.failure_rate() >= 0.2
+    }
+
+    pub fn is_missed(&self) -> bool {
+        self.missing > 0 && !self.on_disk
+    }
+
+    /// How the loads read in a few words, such as `3 reads, 1 run`.
+    pub fn loads_in_words(&self) -> String {
+        let counts = [(self.reads, "read"), (self.runs, "run"), (self.inputs, "input"), (self.searches, "search")];
+        let said = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| phrase::count(count, noun));
+        said.collect::<Vec<_>>().join(", ").replace("searchs", "searches")
+    }
+
+    /// The ways in which loading this file went wrong.
+    pub fn troubles(&self) -> Vec<String> {
+        let refused_otherwise = self.refused.saturating_sub(self.too_large);
+        let known_runs = phrase::count(self.failed + self.succeeded, "run");
+        [
+            (self.missing > 0).then(|| format!("looked for and not found {}", phrase::count(self.missing, "time"))),
+            (self.too_large > 0).then(|| format!("{} refused or cut short for size", phrase::count(self.too_large, "read"))),
+            (refused_otherwise > 0).then(|| format!("{} refused", phrase::count(refused_otherwise, "load"))),
+            self.fails_often().then(|| format!("failed in {} of {known_runs}", phrase::number(self.failed))),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+}
+
+/// Several files taken as one.
+pub struct Rollup {
+    pub reads: u64,
+    pub runs: u64,
+    pub tokens: u64,
+    pub verdicts: Vec<(Verdict, u64)>,
+}
+
+impl Rollup {
+    pub fn of(files: &[&FileRow]) -> Self {
+        let sum = |field: fn(&FileRow) -> u64| files.iter().map(|row| field(row)).sum();
+        let mut verdicts = std::collections::BTreeMap::new();
+        files.iter().for_each(|row| *verdicts.entry(row.verdict).or_default() += 1);
+        Self { reads: sum(|row| row.reads), runs: sum(|row| row.runs), tokens: sum(|row| row.tokens.unwrap_or(0)), verdicts: verdicts.into_iter().collect() }
+    }
+}
+
+/// Each skill's files, the busiest skill first.
+pub fn by_skill(rows: &[FileRow]) -> Vec<&[FileRow]> {
+    let mut skills: Vec<&[FileRow]> = rows.chunk_by(|a, b| a.skill_id == b.skill_id).collect();
+    skills.sort_by_cached_key(|files| std::cmp::Reverse((files[0].activations, files.iter().map(FileRow::loads).sum::<u64>())));
+    skills
+}
+
+/// Whether anything happened to a skill, judged by its files.
+pub fn is_active(files: &[FileRow]) -> bool {
+    files.iter().any(|row| row.activations + row.loads() + row.missing + row.refused > 0)
+}
+
+impl Dataset<'_> {
+    /// The counts follow the filter. The verdicts rest on all history.
+    pub fn files(&self, filter: &Filter) -> Result<Vec<FileRow>> {
+        let judged = self.judgements()?;
+        if *filter == Filter::default() {
+            return Ok(judged.rows.clone());
+        }
+        let mut rows: Vec<FileRow> = self.rows(queries::FILES, filter)?;
+        for row in &mut rows {
+            if let Some(overall) = judged.get(&row.skill_id, &row.file) {
+                (row.verdict, row.reason, row.chances) = (overall.verdict, overall.reason.clone(), overall.chances);
+            }
+        }
+        Ok(rows)
+    }
+}

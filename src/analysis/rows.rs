@@ -1,0 +1,62 @@
+//! A finished result: named columns and rows of plain values. Every format renders these.
+
+use anyhow::Result;
+use polars::prelude::{AnyValue, DataFrame, TimeUnit};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
+use serde_json::{Map, Value};
+
+use crate::calendar;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Rows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+}
+
+fn plain(value: AnyValue) -> Value {
+    match value {
+        AnyValue::Null => Value::Null,
+        AnyValue::Boolean(flag) => flag.into(),
+        AnyValue::String(text) => text.into(),
+        AnyValue::Datetime(time, unit, _) => {
+            let per_millisecond = match unit {
+                TimeUnit::Milliseconds => 1,
+                TimeUnit::Microseconds => 1_000,
+                TimeUnit::Nanoseconds => 1_000_000,
+            };
+            calendar::rfc3339(time / per_millisecond).into()
+        }
+        AnyValue::List(items) => items.rechunk().iter().map(plain).collect(),
+        _ if value.dtype().is_integer() => value.extract::<i64>().into(),
+        _ if value.dtype().is_float() || value.dtype().is_decimal() => value.extract::<f64>().into(),
+        _ => value.str_value().into(),
+    }
+}
+
+impl Rows {
+    pub fn of_frame(frame: &DataFrame) -> Self {
+        let mut rows: Vec<Vec<Value>> = (0..frame.height()).map(|_| Vec::with_capacity(frame.width())).collect();
+        for column in frame.columns() {
+            let values = column.as_materialized_series().rechunk();
+            rows.iter_mut().zip(values.iter()).for_each(|(row, value)| row.push(plain(value)));
+        }
+        Self { columns: frame.columns().iter().map(|column| column.name().to_string()).collect(), rows }
+    }
+
+    /// A struct's fields become the columns. Its default names them even when there are no rows.
+    pub fn of<'a, T: Serialize + Default + 'a>(items: impl IntoIterator<Item = &'a T>) -> Self {
+        let fields = |item: &T| match serde_json::to_value(item) {
+            Ok(Value::Object(fields)) => fields,
+            _ => Map::new(),
+        };
+        let rows = items.into_iter().map(|item| fields(item).into_values().collect()).collect();
+        Self { columns: fields(&T::default()).into_iter().map(|(name, _)| name).collect(), rows }
+    }
+
+    pub fn parse<T: DeserializeOwned>(self) -> Result<Vec<T>> {
+        let parse = |row: Vec<Value>| T::deserialize(MapDeserializer::new(self.columns.iter().map(String::as_str).zip(row)));
+        Ok(self.rows.into_iter().map(parse).collect::<Result<_, serde_json::Error>>()?)
+    }
+}

@@ -1,0 +1,171 @@
+//! Which skills fire, and the span of time that this is known for.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Dataset, Filter, queries};
+use crate::calendar::{self, Instant};
+use crate::paths;
+use crate::words::Agent;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UsageRow {
+    pub skill: String,
+    pub scope: String,
+    pub activations: u64,
+    pub by_model: u64,
+    pub by_user: u64,
+    pub by_preload: u64,
+    pub failed: u64,
+    pub sessions: u64,
+    pub reads: u64,
+    pub runs: u64,
+    pub loads: u64,
+    pub direct: u64,
+    pub last_used: Option<String>,
+    #[serde(default)]
+    pub in_claude: u64,
+    #[serde(default)]
+    pub in_codex: u64,
+    pub installed: bool,
+    pub project: Option<String>,
+    pub skill_id: String,
+}
+
+impl UsageRow {
+    pub fn is_used(&self) -> bool {
+        self.activations + self.loads > 0
+    }
+}
+
+#[derive(Clone, Deserialize)]
+pub struct DailyRow {
+    pub skill_id: String,
+    pub day: chrono::NaiveDate,
+    pub agent: Agent,
+    pub activations: u64,
+}
+
+pub struct Usage {
+    pub rows: Vec<UsageRow>,
+    pub daily: Vec<DailyRow>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Totals {
+    pub activations: u64,
+    pub skills_used: u64,
+    pub reads: u64,
+    pub runs: u64,
+    pub failed: u64,
+}
+
+impl Usage {
+    /// One skill's activations in each bucket.
+    pub fn trend(&self, skill_id: &str, buckets: &super::trend::Buckets) -> Vec<u64> {
+        let first = self.daily.partition_point(|day| day.skill_id.as_str() < skill_id);
+        buckets.sum(self.daily[first..].iter().take_while(|day| day.skill_id == skill_id).map(|day| (day.day, day.activations)))
+    }
+
+    pub fn totals(&self) -> Totals {
+        let sum = |field: fn(&UsageRow) -> u64| self.rows.iter().map(field).sum();
+        Totals {
+            activations: sum(|row| row.activations),
+            skills_used: sum(|row| row.is_used().into()),
+            reads: sum(|row| row.reads),
+            runs: sum(|row| row.runs),
+            failed: sum(|row| row.failed),
+        }
+    }
+}
+
+/// What the evidence really spans, which may be less than the window asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage {
+    pub sessions: u64,
+    pub span: Option<(Instant, Instant)>,
+    pub agents: Vec<Agent>,
+}
+
+impl Serialize for Coverage {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (first, last) = self.span.map(|(first, last)| (calendar::rfc3339(first), calendar::rfc3339(last))).unzip();
+        serde_json::json!({"sessions": self.sessions, "first": first, "last": last, "agents": self.agents}).serialize(serializer)
+    }
+}
+
+/// What to call each skill where it stands among others: its name, and more if another shares that.
+#[derive(Default)]
+pub struct Labels(HashMap<String, String>);
+
+impl Labels {
+    pub fn of<'a>(&'a self, skill_id: &str, name: &'a str) -> &'a str {
+        self.0.get(skill_id).map_or(name, String::as_str)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct SkillName {
+    pub skill_id: String,
+    pub skill: String,
+    pub scope: String,
+    pub project: Option<String>,
+}
+
+impl Dataset<'_> {
+    pub fn usage(&self, filter: &Filter) -> Result<Usage> {
+        let mut rows: Vec<UsageRow> = self.rows(queries::USAGE, filter)?;
+        let daily: Vec<DailyRow> = self.rows(queries::DAILY, filter)?;
+        let mut by_agent: HashMap<(&str, Agent), u64> = HashMap::default();
+        for day in &daily {
+            *by_agent.entry((&day.skill_id, day.agent)).or_default() += day.activations;
+        }
+        for row in &mut rows {
+            [row.in_claude, row.in_codex] = [Agent::Claude, Agent::Codex].map(|agent| by_agent.get(&(row.skill_id.as_str(), agent)).copied().unwrap_or(0));
+        }
+        Ok(Usage { rows, daily })
+    }
+
+    pub fn coverage(&self, filter: &Filter) -> Result<Coverage> {
+        #[derive(Deserialize)]
+        struct Row {
+            agent: Agent,
+            sessions: u64,
+            first_seen: String,
+            last_seen: String,
+        }
+        let rows: Vec<Row> = self.rows(queries::COVERAGE, filter)?;
+        // A log with no times in it sits at 1970, which spans nothing.
+        let times = rows.iter().flat_map(|row| [&row.first_seen, &row.last_seen]).filter_map(|time| calendar::parse_instant(time)).filter(|time| *time > 0);
+        let clipped = times.map(|time| time.max(filter.window.since.unwrap_or(time)).min(filter.window.until.map_or(Instant::MAX, |until| until - 1)));
+        Ok(Coverage {
+            sessions: rows.iter().map(|row| row.sessions).sum(),
+            span: clipped.clone().min().zip(clipped.max()),
+            agents: rows.iter().map(|row| row.agent).collect(),
+        })
+    }
+
+    pub fn skill_names(&self) -> Result<Vec<SkillName>> {
+        super::Rows::of_frame(&self.table(super::tables::Table::Skills, &["skill_id", "skill", "scope", "project"], &Filter::default())?).parse()
+    }
+
+    pub fn labels(&self) -> Result<Labels> {
+        let skills = self.skill_names()?;
+        let mut by_name: HashMap<&str, Vec<&SkillName>> = HashMap::default();
+        // A name that nothing could be traced to is no rival.
+        for skill in skills.iter().filter(|skill| skill.skill_id != format!("other/{}", skill.skill)) {
+            by_name.entry(&skill.skill).or_default().push(skill);
+        }
+        let mut labels = Labels::default();
+        for twins in by_name.into_values().filter(|twins| twins.len() > 1) {
+            let place = |skill: &SkillName| skill.project.as_deref().map_or(skill.scope.as_str(), paths::name).to_owned();
+            for skill in &twins {
+                let is_enough = twins.iter().filter(|other| place(other) == place(skill)).count() == 1;
+                let place = if is_enough { place(skill) } else { paths::parent(&skill.skill_id).into() };
+                labels.0.insert(skill.skill_id.clone(), format!("{} ({place})", skill.skill));
+            }
+        }
+        Ok(labels)
+    }
+}

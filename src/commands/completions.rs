@@ -1,0 +1,17 @@
+use anyhow::Result;
+use clap::CommandFactory;
+
+use super::{Cli, Console, Status};
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  skillstats completions zsh > ~/.zfunc/_skillstats")]
+pub struct Arguments {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "skillstats", &mut script);
+    console.bytes(&script).map(|()| Status::Done)
+}

@@ -1,0 +1,26 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::workspace::Workspace;
+use super::{Console, Options, Status};
+use crate::render::formats::Format;
+use crate::render::terminal;
+
+/// The evidence, row by row
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  skillstats events --skill pdf --since yesterday\n  skillstats events --format jsonl")]
+pub struct Arguments {}
+
+pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
+    let workspace = Workspace::open(options)?;
+    let view = workspace.view(console)?;
+    let is_brief = console.format == Format::Table;
+    let columns = if is_brief { terminal::events::COLUMNS } else { "*" };
+    let rows = workspace.dataset.events_in_order(columns, &workspace.filter)?;
+    if is_brief {
+        console.styled(&terminal::events::render(rows, &view)?.finish())?;
+    } else {
+        console.rows(&rows, &workspace.beside_rows(&view, json!({})))?;
+    }
+    Ok(Status::Done)
+}

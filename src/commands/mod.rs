@@ -1,0 +1,107 @@
+//! The command line. Each command is one file: options in, a rendered result out.
+
+mod completions;
+mod console;
+mod cost;
+mod dead;
+mod doctor;
+mod events;
+mod export;
+mod files;
+mod history;
+mod hook;
+mod man;
+mod notices;
+mod options;
+mod progress;
+mod query;
+mod selection;
+mod sync;
+mod usage;
+mod workspace;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use self::console::Console;
+use self::options::Options;
+
+/// Coverage for Agent Skills: which skills fire, which of their files load, and which are dead weight
+#[derive(Parser)]
+#[command(name = "skillstats", version, max_term_width = 100)]
+#[command(after_help = "Examples:\n  skillstats --demo\n  skillstats usage --since 3w\n  skillstats dead")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Usage(usage::Arguments),
+    Files(files::Arguments),
+    Dead(dead::Arguments),
+    Cost(cost::Arguments),
+    Events(events::Arguments),
+    Query(query::Arguments),
+    Export(export::Arguments),
+    Sync(sync::Arguments),
+    History(history::Arguments),
+    Hook(hook::Arguments),
+    Doctor(doctor::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Done = 0,
+    ProblemsFound = 1,
+    CouldNotRun = 2,
+}
+
+impl Status {
+    fn problems_if(has_problems: bool) -> Self {
+        if has_problems { Self::ProblemsFound } else { Self::Done }
+    }
+}
+
+fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
+    let options = &options;
+    match command.unwrap_or(Command::Usage(usage::Arguments {})) {
+        Command::Usage(_) => usage::run(options, console),
+        Command::Files(arguments) => files::run(&arguments, options, console),
+        Command::Dead(arguments) => dead::run(&arguments, options, console),
+        Command::Cost(_) => cost::run(options, console),
+        Command::Events(_) => events::run(options, console),
+        Command::Query(arguments) => query::run(&arguments, options, console),
+        Command::Export(arguments) => export::run(&arguments, options, console),
+        Command::Sync(_) => sync::run(options, console),
+        Command::History(arguments) => history::run(&arguments, options, console),
+        Command::Hook(arguments) => hook::run(&arguments, options, console),
+        Command::Doctor(_) => doctor::run(options, console),
+        Command::Completions(arguments) => completions::run(&arguments, console),
+        Command::Man(arguments) => man::run(&arguments, console),
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut console = Console::new(cli.options.format());
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error.chain().any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe))
+    };
+    let status = match run(cli, &mut console).and_then(|status| console.flush().map(|()| status)) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => Status::Done,
+        Err(error) => {
+            console::error(&format!("{error:#}"));
+            Status::CouldNotRun
+        }
+    };
+    ExitCode::from(status as u8)
+}

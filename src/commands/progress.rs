@@ -1,0 +1,36 @@
+//! A progress bar that appears on a terminal only once a scan has proved slow.
+
+use std::sync::Once;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use crate::history::Progress;
+
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct ScanBar {
+    bar: ProgressBar,
+    shown: Once,
+}
+
+impl ScanBar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}").unwrap_or(ProgressStyle::default_bar());
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
+        Self { bar: bar.with_style(style).with_finish(ProgressFinish::AndClear), shown: Once::new() }
+    }
+}
+
+impl Progress for ScanBar {
+    fn add_work(&self, bytes: u64) {
+        self.bar.inc_length(bytes);
+    }
+
+    fn add_done(&self, bytes: u64) {
+        self.bar.inc(bytes);
+        if !self.shown.is_completed() && self.bar.elapsed() > PATIENCE {
+            self.shown.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Matches the skills and projects that the user names against those that are known.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+
+use crate::analysis::{Dataset, Filter};
+use crate::skills::{identity, repository};
+use crate::{paths, phrase};
+
+/// The ids of the named skills. One name may be several skills'.
+pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<String>>> {
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let (known, labels, mut ids) = (dataset.skill_names()?, dataset.labels()?, BTreeSet::new());
+    for typed in names {
+        let name = paths::fold(typed.trim_matches('/'));
+        let exact = known.iter().filter(|skill| [&skill.skill, &skill.skill_id, labels.of(&skill.skill_id, "")].contains(&typed.as_str()));
+        let mut found: Vec<_> = exact.collect();
+        if found.is_empty() {
+            found.extend(known.iter().filter(|skill| [&skill.skill, identity::unprefixed(&skill.skill)].map(paths::fold).contains(&name)));
+        }
+        let near = || phrase::suggestion(typed, known.iter().map(|skill| skill.skill.as_str()));
+        ensure!(!found.is_empty(), "there is no skill called `{typed}`.{} `skillstats usage --all` lists them all", near());
+        ids.extend(found.into_iter().map(|skill| skill.skill_id.clone()));
+    }
+    Ok(Some(ids))
+}
+
+pub fn projects(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<String>>> {
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let rows = dataset.run("SELECT DISTINCT project FROM sessions", &Filter::default())?;
+    let known: Vec<&str> = rows.rows.iter().filter_map(|row| row[0].as_str()).collect();
+    let (locations, mut projects) = (&dataset.inventory.locations, BTreeSet::new());
+    for typed in names {
+        let (path, cleaned) = (locations.absolute(typed), paths::clean(typed));
+        let holder = std::path::Path::new(&path).is_dir().then(|| repository::project_of(&path, &locations.home));
+        let tests: [&dyn Fn(&str) -> bool; 3] = [
+            &|project| paths::ends_with(project, &cleaned) || project == path,
+            &|project| Some(project) == holder.as_deref(),
+            // Exports know a project only by its folder's name.
+            &|project| !project.contains('/') && project == paths::name(holder.as_ref().unwrap_or(&path)),
+        ];
+        let matches = tests.map(|test| known.iter().filter(|project| test(project)).map(|project| (*project).to_owned()).collect::<Vec<_>>());
+        let found = matches.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+        let near = || phrase::suggestion(paths::name(&cleaned), known.iter().map(|project| paths::name(project)));
+        ensure!(!found.is_empty(), "no session belongs to a project `{typed}`.{} `skillstats query by-project` lists those that used a skill", near());
+        projects.extend(found);
+    }
+    Ok(Some(projects))
+}

@@ -1,0 +1,108 @@
+//! Turns options into a dataset and a filter, once, so that no command reinterprets them.
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::console::{self, Console};
+use super::options::Options;
+use super::progress::ScanBar;
+use super::{notices, selection};
+use crate::analysis::exports::Exports;
+use crate::analysis::{Assumptions, Dataset, Filter};
+use crate::calendar::{self, Calendar};
+use crate::demo;
+use crate::history::{self, Gathered, Plan};
+use crate::locations::Locations;
+use crate::render::terminal::View;
+use crate::skills::Inventory;
+use crate::transcripts::Thoroughness;
+
+pub struct Workspace {
+    /// Kept until the process ends, which is quicker than freeing it.
+    pub gathered: &'static Gathered,
+    pub dataset: Dataset<'static>,
+    pub filter: Filter,
+    shows_all: bool,
+    _demo_home: Option<TempDir>,
+}
+
+pub fn calendar(options: &Options) -> Result<Calendar> {
+    Calendar::new(options.timezone.as_deref(), if options.demo { demo::NOW } else { calendar::now() })
+}
+
+impl Workspace {
+    /// Opens the data, and tells the user what was missing or skipped.
+    pub fn open(options: &Options) -> Result<Self> {
+        let workspace = Self::open_quietly(options, Thoroughness::Sieved)?;
+        notices::about_scan(workspace.gathered, options);
+        Ok(workspace)
+    }
+
+    pub fn open_quietly(options: &Options, thoroughness: Thoroughness) -> Result<Self> {
+        let calendar = calendar(options)?;
+        let window = calendar.window(options.since.as_deref(), options.until.as_deref())?;
+        let user = Locations::from_environment()?;
+        let demo_home = options.demo.then(demo::build).transpose()?;
+        let locations = demo_home.as_ref().map_or_else(|| user.clone(), |home| Locations::within(home.path()));
+        let mut inventory = if options.from.is_empty() { Inventory::discover(&locations) } else { Inventory::empty(&locations) };
+        for folder in &options.skills {
+            let found = inventory.add_named_folder(&user.absolute(folder));
+            ensure!(found > 0, "--skills {}: there is no SKILL.md at or under that folder", folder.display());
+        }
+        let existing = |typed: &Vec<std::path::PathBuf>| typed.iter().map(|path| user.absolute(path).into()).collect::<Vec<std::path::PathBuf>>();
+        let transcripts = existing(&options.transcripts);
+        if let Some(absent) = transcripts.iter().find(|path| !path.exists()) {
+            anyhow::bail!("--transcripts {}: there is no such file or folder", absent.display());
+        }
+        let plan = match () {
+            _ if options.uses_history() => Plan::WithHistory,
+            _ if transcripts.is_empty() && options.from.is_empty() => Plan::WithoutHistory,
+            _ => Plan::Only(transcripts),
+        };
+        let gathered = Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
+        let Options { chars_per_token, min_sessions, context_window, .. } = *options;
+        let assumptions = Assumptions { calendar, chars_per_token, min_sessions, context_window };
+        let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), gathered.main_store(), assumptions);
+        if !options.from.is_empty() {
+            dataset.exports = Some(Exports::open(&existing(&options.from), &gathered.inventory)?);
+        }
+        let skills = selection::skills(&dataset, &options.skill)?;
+        let filter = Filter { window, skills, projects: selection::projects(&dataset, &options.project)?, agent: options.agent };
+        Ok(Self { gathered, dataset, filter, shows_all: options.all, _demo_home: demo_home })
+    }
+
+    pub fn view(&self, console: &Console) -> Result<View> {
+        let (coverage, labels) = (self.dataset.coverage(&self.filter)?, self.dataset.labels()?);
+        if coverage.sessions == 0 && self.dataset.coverage(&Filter::default())?.sessions > 0 {
+            console::note("no session matches these filters; widen --since and --until, or drop --project and --agent");
+        }
+        Ok(View { width: console.width, shows_all: self.shows_all, calendar: self.dataset.assumptions.calendar, coverage, labels })
+    }
+
+    /// What JSON says beside the rows: the window asked for, the span covered, and `own` fields.
+    pub fn beside_rows(&self, view: &View, own: Value) -> Value {
+        let (window, assumptions) = (self.filter.window, &self.dataset.assumptions);
+        let mut fields = json!({
+            "window": {
+                "since": window.since.map(calendar::rfc3339),
+                "before": window.until.map(calendar::rfc3339),
+                "timezone": assumptions.calendar.zone.name(),
+            },
+            "covered": view.coverage,
+            "chars_per_token": assumptions.chars_per_token,
+        });
+        if let (Value::Object(fields), Value::Object(own)) = (&mut fields, own) {
+            fields.extend(own);
+        }
+        fields
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        if let Some(failure) = self.dataset.save_failure.take().filter(|_| self.gathered.save_failures.is_empty()) {
+            notices::about_unsaved(&failure);
+        }
+    }
+}

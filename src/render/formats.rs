@@ -1,0 +1,104 @@
+//! Any rows, in each of the formats that every command offers.
+
+use std::io::{self, Write};
+
+use serde::ser::{Serialize, Serializer};
+use serde_json::Value;
+
+use super::escape;
+use super::terminal::{Cell, Grid, Page};
+use crate::analysis::Rows;
+use crate::words::words;
+
+/// Raised when a change to JSON output could break a program that reads it.
+pub const SCHEMA: u32 = 1;
+
+words!(Format { Table = "table", Json = "json", Jsonl = "jsonl", Csv = "csv", Markdown = "md" });
+
+struct Object<'a>(&'a [String], &'a [Value]);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(self.1))
+    }
+}
+
+/// Writes rows for a file or a program; [`table`] draws them for a terminal. `extra` is an object
+/// whose fields go beside the rows in JSON.
+pub fn write(out: &mut dyn Write, format: Format, rows: &Rows, extra: &Value) -> io::Result<()> {
+    let objects = rows.rows.iter().map(|row| Object(&rows.columns, row));
+    match format {
+        Format::Json => {
+            write!(out, "{{\"schema\":{SCHEMA},")?;
+            for (name, value) in extra.as_object().into_iter().flatten() {
+                write!(out, "\n{}:{value},", Value::from(name.as_str()))?;
+            }
+            write!(out, "\n\"rows\":[")?;
+            for (index, object) in objects.enumerate() {
+                out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+                out.write_all(&serde_json::to_vec(&object)?)?;
+            }
+            writeln!(out, "\n]}}")
+        }
+        Format::Jsonl => objects.into_iter().try_for_each(|object| writeln!(out, "{}", serde_json::to_string(&object)?)),
+        Format::Csv => csv(out, rows),
+        Format::Markdown | Format::Table => {
+            let numeric: Vec<bool> = (0..rows.columns.len()).map(|column| is_numeric(rows, column)).collect();
+            let cells = rows.rows.iter().map(|row| row.iter().map(for_people).collect());
+            out.write_all(markdown_table(&rows.columns, &numeric, cells).as_bytes())
+        }
+    }
+}
+
+fn is_numeric(rows: &Rows, column: usize) -> bool {
+    rows.rows.iter().map(|row| &row[column]).find(|value| !value.is_null()).is_some_and(Value::is_number)
+}
+
+fn exact(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn for_people(value: &Value) -> String {
+    // Rounding must not make a rare thing read as never, or a common one as always.
+    let rounded = value.as_f64().filter(|_| value.is_f64()).map(|number| format!("{number:.3}"));
+    rounded.filter(|text| !text.ends_with(".000")).unwrap_or_else(|| exact(value))
+}
+
+fn csv(out: &mut dyn Write, rows: &Rows) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(rows.columns.iter().map(|name| escape::spreadsheet(name).into_owned()))?;
+    for row in &rows.rows {
+        writer.write_record(row.iter().map(|value| value.as_str().map_or_else(|| exact(value), |text| escape::spreadsheet(text).into())))?;
+    }
+    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+}
+
+pub fn markdown_table(headers: &[impl AsRef<str>], numeric: &[bool], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let mut table = line(headers.iter().map(|header| escape::markdown(header.as_ref())).collect());
+    table += &line(numeric.iter().map(|is_numeric| if *is_numeric { "--:" } else { "---" }.into()).collect());
+    table.extend(rows.map(|row| line(row.iter().map(|cell| escape::markdown(cell)).collect())));
+    table
+}
+
+pub fn table(rows: &Rows, width: usize) -> Page {
+    let mut grid = Grid::default();
+    for (index, name) in rows.columns.iter().enumerate() {
+        // Columns that do not fit go from the right.
+        grid = if is_numeric(rows, index) { grid.number(name) } else { grid.text(name) }.optional(index);
+    }
+    for row in &rows.rows {
+        grid.row(row.iter().map(|value| Cell::from(for_people(value))));
+    }
+    let mut page = Page::new(width);
+    match page.grid(&grid) {
+        _ if rows.rows.is_empty() => page.hint("No rows."),
+        0 => {}
+        hidden => page.hint(&format!("{hidden} more of the columns did not fit; --format csv has them all.")),
+    }
+    page
+}

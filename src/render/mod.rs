@@ -1,0 +1,5 @@
+//! Turns finished results into text and pictures. Nothing is counted here.
+
+pub mod escape;
+pub mod formats;
+pub mod terminal;

@@ -1,0 +1,51 @@
+//! The latest events, one to a line.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Cell, DIM, Grid, PLAIN, Page, View, WARNING};
+use crate::analysis::Rows;
+use crate::words::{Context, Kind, Outcome};
+use crate::{calendar, phrase};
+
+pub const COLUMNS: &str = "time, skill, kind, file, trigger, outcome, context, session";
+const ENOUGH: usize = 40;
+
+#[derive(Deserialize)]
+struct Row {
+    time: String,
+    skill: String,
+    kind: Kind,
+    file: Option<String>,
+    trigger: Option<String>,
+    outcome: Outcome,
+    context: Context,
+    session: String,
+}
+
+pub fn render(mut rows: Rows, view: &View) -> Result<Page> {
+    let total = rows.rows.len();
+    let mut page = view.page(&phrase::count(total, "event"));
+    let hidden = total - view.shown(total, ENOUGH);
+    rows.rows.drain(..hidden);
+    let grid = Grid::default().text("time").text("skill").text("kind").text("what").text("outcome").optional(1);
+    let mut grid = grid.text("context").optional(2).text("session").optional(3);
+    for row in rows.parse::<Row>()? {
+        grid.row([
+            Cell::styled(DIM, view.calendar.minute(calendar::parse_instant(&row.time).unwrap_or_default())),
+            row.skill.into(),
+            row.kind.as_str().into(),
+            row.file.or(row.trigger.map(|trigger| format!("by {trigger}"))).unwrap_or_default().into(),
+            Cell::styled(if matches!(row.outcome, Outcome::Ok | Outcome::Unknown) { PLAIN } else { WARNING }, row.outcome.as_str()),
+            Cell::styled(DIM, row.context.as_str()),
+            Cell::styled(DIM, row.session.chars().take(8).collect::<String>()),
+        ]);
+    }
+    if total > 0 {
+        page.grid(&grid);
+        page.blank();
+    }
+    let earlier = if hidden > 0 { format!("--all adds the {} before these. ", phrase::number(hidden as u64)) } else { String::new() };
+    page.hint(&if total == 0 { "`skillstats doctor` shows what was read.".into() } else { format!("{earlier}--json has every column.") });
+    Ok(page)
+}
