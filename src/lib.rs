@@ -10,6 +10,7 @@ pub mod disk;
 pub mod events;
 pub mod history;
 pub mod hook;
+pub mod lint;
 pub mod locations;
 pub mod paths;
 pub mod phrase;

@@ -55,6 +55,8 @@ pub struct SightingFacts {
 pub struct Catalog {
     pub files: Vec<FileFacts>,
     pub links: Vec<Link>,
+    /// For each skill, its symbolic links that lead nowhere.
+    pub broken_links: HashMap<String, Vec<String>>,
     pub sightings: Vec<SightingFacts>,
     /// What the disk shows now, joined with what history remembered.
     pub seen: Vec<(FileKey, Sighting)>,
@@ -106,6 +108,7 @@ impl Catalog {
                 }
             }
         }
-        Self { files, links: graph.links, sightings, seen, remembered }
+        let broken_links = graph.skills.into_iter().map(|skill| (skill.identity.id.clone(), skill.listing.broken_links)).collect();
+        Self { files, links: graph.links, broken_links, sightings, seen, remembered }
     }
 }

@@ -78,7 +78,7 @@ impl<'a> Dataset<'a> {
         }
     }
 
-    pub(super) fn catalog(&self) -> Result<&Catalog> {
+    pub(crate) fn catalog(&self) -> Result<&Catalog> {
         get_or_try(&self.catalog, || {
             let remembered = self.store.map(|store| store.borrow().sightings()).transpose()?.unwrap_or_default();
             Ok(Catalog::new(self.inventory, remembered, self.assumptions.calendar.now))

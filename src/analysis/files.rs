@@ -36,6 +36,9 @@ pub struct FileRow {
     /// A hook or another skill depends on it.
     #[serde(skip)]
     pub needed_from_outside: bool,
+    /// The file that leads to it on the shortest way there.
+    #[serde(skip)]
+    pub led_from: Option<String>,
 }
 
 /// Fewer failures than this are bad luck.
@@ -53,6 +56,12 @@ impl FileRow {
 
     pub fn fails_often(&self) -> bool {
         self.failed >= LEAST_FAILURES && self.failure_rate() >= 0.2
+    }
+
+    /// False for dependencies and saved work, even once they have been loaded.
+    pub fn is_authored(&self) -> bool {
+        let is_saved_work = self.writes > 0 && self.led_from.is_none() && self.file != crate::skills::MANIFEST;
+        self.verdict != Verdict::Generated && !is_saved_work && crate::skills::roles::Role::of(&self.file).as_generated().is_none()
     }
 
     pub fn is_missed(&self) -> bool {
@@ -122,6 +131,7 @@ impl Dataset<'_> {
         for row in &mut rows {
             if let Some(overall) = judged.get(&row.skill_id, &row.file) {
                 (row.verdict, row.reason, row.chances) = (overall.verdict, overall.reason.clone(), overall.chances);
+                row.led_from.clone_from(&overall.led_from);
             }
         }
         Ok(rows)

@@ -3,7 +3,10 @@
 //! Every aggregate is a file in `queries/`. What SQL cannot say, such as a verdict, is here.
 
 mod catalog;
+pub mod changes;
+pub mod charts;
 mod columns;
+mod privacy;
 pub mod cost;
 mod dataset;
 pub mod dead;

@@ -32,6 +32,14 @@ impl Buckets {
         Self { first, days_each, count: days.div_ceil(days_each) as usize }
     }
 
+    pub fn unit(&self) -> String {
+        match self.days_each {
+            1 => "day".into(),
+            7 => "week".into(),
+            days => format!("{} weeks", days / 7),
+        }
+    }
+
     pub fn start_of(&self, bucket: usize) -> NaiveDate {
         self.first + Days::new(bucket as u64 * self.days_each)
     }

@@ -1,6 +1,9 @@
 //! The command line. Each command is one file: options in, a rendered result out.
 
+mod chart;
 mod completions;
+mod lint;
+mod report;
 mod console;
 mod cost;
 mod dead;
@@ -28,6 +31,7 @@ use clap::{Parser, Subcommand};
 
 use self::console::Console;
 use self::options::Options;
+use crate::render::formats::Format;
 
 /// Coverage for Agent Skills: which skills fire, which of their files load, and which are dead weight
 #[derive(Parser)]
@@ -46,9 +50,12 @@ enum Command {
     Files(files::Arguments),
     Dead(dead::Arguments),
     Cost(cost::Arguments),
+    Report(report::Arguments),
+    Chart(chart::Arguments),
     Events(events::Arguments),
     Query(query::Arguments),
     Export(export::Arguments),
+    Lint(lint::Arguments),
     Sync(sync::Arguments),
     History(history::Arguments),
     Hook(hook::Arguments),
@@ -72,11 +79,20 @@ impl Status {
 
 fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
     let options = &options;
+    let is_offered = match console.format {
+        Format::Github | Format::Sarif => matches!(command, Some(Command::Lint(_))),
+        Format::Junit => false,
+        _ => true,
+    };
+    anyhow::ensure!(is_offered, "this command has no {} format; choose table, json, jsonl, csv or md", console.format);
     match command.unwrap_or(Command::Usage(usage::Arguments {})) {
         Command::Usage(_) => usage::run(options, console),
         Command::Files(arguments) => files::run(&arguments, options, console),
         Command::Dead(arguments) => dead::run(&arguments, options, console),
         Command::Cost(_) => cost::run(options, console),
+        Command::Report(arguments) => report::run(&arguments, options, console),
+        Command::Chart(arguments) => chart::run(&arguments, options, console),
+        Command::Lint(arguments) => lint::run(&arguments, options, console),
         Command::Events(_) => events::run(options, console),
         Command::Query(arguments) => query::run(&arguments, options, console),
         Command::Export(arguments) => export::run(&arguments, options, console),

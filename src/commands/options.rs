@@ -23,7 +23,7 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Filters")]
     pub agent: Option<Agent>,
 
-    /// How to print the result [default: table]
+    /// How to print the result; github and sarif are for lint, and junit for eval [default: table]
     #[arg(long, global = true, help_heading = "Output")]
     pub format: Option<Format>,
     /// Short for --format json

@@ -31,6 +31,11 @@ pub fn calendar(options: &Options) -> Result<Calendar> {
     Calendar::new(options.timezone.as_deref(), if options.demo { demo::NOW } else { calendar::now() })
 }
 
+pub fn assumptions(options: &Options) -> Result<Assumptions> {
+    let Options { chars_per_token, min_sessions, context_window, .. } = *options;
+    Ok(Assumptions { calendar: calendar(options)?, chars_per_token, min_sessions, context_window })
+}
+
 impl Workspace {
     /// Opens the data, and tells the user what was missing or skipped.
     pub fn open(options: &Options) -> Result<Self> {
@@ -40,7 +45,8 @@ impl Workspace {
     }
 
     pub fn open_quietly(options: &Options, thoroughness: Thoroughness) -> Result<Self> {
-        let calendar = calendar(options)?;
+        let assumptions = assumptions(options)?;
+        let calendar = assumptions.calendar;
         let window = calendar.window(options.since.as_deref(), options.until.as_deref())?;
         let user = Locations::from_environment()?;
         let demo_home = options.demo.then(demo::build).transpose()?;
@@ -61,8 +67,6 @@ impl Workspace {
             _ => Plan::Only(transcripts),
         };
         let gathered = Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
-        let Options { chars_per_token, min_sessions, context_window, .. } = *options;
-        let assumptions = Assumptions { calendar, chars_per_token, min_sessions, context_window };
         let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), gathered.main_store(), assumptions);
         if !options.from.is_empty() {
             dataset.exports = Some(Exports::open(&existing(&options.from), &gathered.inventory)?);

@@ -13,7 +13,7 @@ use crate::words::words;
 /// Raised when a change to JSON output could break a program that reads it.
 pub const SCHEMA: u32 = 1;
 
-words!(Format { Table = "table", Json = "json", Jsonl = "jsonl", Csv = "csv", Markdown = "md" });
+words!(Format { Table = "table", Json = "json", Jsonl = "jsonl", Csv = "csv", Markdown = "md", Github = "github", Sarif = "sarif", Junit = "junit" });
 
 struct Object<'a>(&'a [String], &'a [Value]);
 
@@ -42,7 +42,7 @@ pub fn write(out: &mut dyn Write, format: Format, rows: &Rows, extra: &Value) ->
         }
         Format::Jsonl => objects.into_iter().try_for_each(|object| writeln!(out, "{}", serde_json::to_string(&object)?)),
         Format::Csv => csv(out, rows),
-        Format::Markdown | Format::Table => {
+        _ => {
             let numeric: Vec<bool> = (0..rows.columns.len()).map(|column| is_numeric(rows, column)).collect();
             let cells = rows.rows.iter().map(|row| row.iter().map(for_people).collect());
             out.write_all(markdown_table(&rows.columns, &numeric, cells).as_bytes())

@@ -1,5 +1,7 @@
 //! Turns finished results into text and pictures. Nothing is counted here.
 
+pub mod charts;
 pub mod escape;
+pub mod report;
 pub mod formats;
 pub mod terminal;

@@ -64,8 +64,8 @@ impl Dataset<'_> {
             let sightings = self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
             Chances::new(self.rows(queries::CHANCES, &Filter::default())?, sightings).count_for(&mut rows);
             let judge = Judge::new(&rows, &on_disk, &links, self.assumptions.min_sessions);
-            let verdicts: Vec<_> = rows.iter().map(|row| (judge.judge(row), judge.is_needed_from_outside(row))).collect();
-            rows.iter_mut().zip(verdicts).for_each(|(row, judged)| ((row.verdict, row.reason), row.needed_from_outside) = judged);
+            let verdicts: Vec<_> = rows.iter().map(|row| (judge.judge(row), judge.is_needed_from_outside(row), judge.led_from(row))).collect();
+            rows.iter_mut().zip(verdicts).for_each(|(row, judged)| ((row.verdict, row.reason), row.needed_from_outside, row.led_from) = judged);
             let places = rows.iter().enumerate().map(|(place, row)| ((row.skill_id.clone(), row.file.clone()), place)).collect();
             let judgements = Judgements { rows, places };
             self.remember_sightings(&judgements)?;
@@ -127,6 +127,10 @@ impl<'a> Judge<'a> {
         let other = link.source_skill_id.as_deref().filter(|id| *id != link.skill_id);
         let owner = other.map(|id| format!("{}'s ", self.names.get(id).unwrap_or(&id))).unwrap_or_default();
         format!("{owner}{}{}", link.source, link.line.map(|line| format!(":{line}")).unwrap_or_default())
+    }
+
+    fn led_from(&self, row: &FileRow) -> Option<String> {
+        self.routes.led.get(&(row.skill_id.as_str(), row.file.as_str())).map(|link| link.source.clone())
     }
 
     fn is_needed_from_outside(&self, row: &FileRow) -> bool {

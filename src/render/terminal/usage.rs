@@ -6,7 +6,7 @@ use crate::analysis::usage::{Usage, UsageRow};
 use crate::phrase;
 
 const ENOUGH_SKILLS: usize = 25;
-const SPARKLINE_LENGTH: u64 = 15;
+const SPARKLINE_LENGTH: u64 = 10;
 
 fn sparkline(counts: &[u64]) -> String {
     const LEVELS: [char; 7] = ['▂', '▃', '▄', '▅', '▆', '▇', '█'];

@@ -1,0 +1,77 @@
+//! Checks skills as the client really reads them. Each rule is one file in `rules/`.
+
+mod finding;
+pub mod output;
+mod pointers;
+mod rules;
+mod score;
+mod subject;
+
+use anyhow::Result;
+pub use finding::{Finding, Severity};
+use foldhash::HashMap;
+use rayon::prelude::*;
+pub use rules::{RULES, Rule};
+pub use score::{Scores, health};
+
+use self::rules::Check;
+use self::subject::{Subject, Whole};
+use crate::analysis::{Dataset, Filter};
+use crate::skills::references::Link;
+use crate::words::words;
+
+words!(Profile {
+    /// As forgiving as Claude Code, with portability matters as notes
+    Claude = "claude",
+    /// The Agent Skills specification
+    Spec = "spec",
+});
+
+pub struct Settings<'a> {
+    pub profile: Profile,
+    /// Each is `RULE`, or `RULE:SKILL` for one skill.
+    pub ignored: &'a [String],
+    /// The skills are those of one machine, and so share one listing.
+    pub is_inventory: bool,
+}
+
+pub struct Linted {
+    pub findings: Vec<Finding>,
+    pub scores: Scores,
+}
+
+pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<Linted> {
+    let (rows, catalog, labels, inventory) = (dataset.files(filter)?, dataset.catalog()?, dataset.labels()?, dataset.inventory);
+    let files: HashMap<&str, _> = rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();
+    let mut links: HashMap<&str, Vec<&Link>> = HashMap::default();
+    for link in catalog.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
+        links.entry(&link.skill_id).or_default().push(link);
+    }
+    let skills: Vec<_> = inventory.installed().filter_map(|(identity, installed)| Some((identity, installed, *files.get(identity.id.as_str())?))).collect();
+    let check_skill = |&(identity, installed, files): &(&std::sync::Arc<crate::skills::Identity>, _, _)| {
+        let links = links.get(identity.id.as_str()).map_or(&[][..], Vec::as_slice);
+        let broken_links = catalog.broken_links.get(&identity.id).map_or(&[][..], Vec::as_slice);
+        let subject = Subject::new(identity, labels.of(&identity.id, &identity.name), installed, (files, links, broken_links), inventory, settings.profile);
+        let run = |rule: &Rule| match rule.check {
+            Check::Skill(check) | Check::Both(check, _) if !subject.opts_out_of(rule.name) => rule.named(check(&subject)),
+            _ => Vec::new(),
+        };
+        RULES.iter().flat_map(run).collect::<Vec<_>>()
+    };
+    let mut findings: Vec<Finding> = skills.par_iter().flat_map_iter(check_skill).collect();
+    if filter.skills.is_none() {
+        let whole = Whole { inventory, listing: dataset.cost(filter)?.listing, is_inventory: settings.is_inventory };
+        for rule in RULES {
+            if let Check::Whole(check) | Check::Both(_, check) = rule.check {
+                findings.extend(rule.named(check(&whole)));
+            }
+        }
+    }
+    findings.retain(|finding| {
+        let is_this = |ignored: &String| ignored.split_once(':').map_or(ignored == finding.rule, |(rule, skill)| rule == finding.rule && skill == finding.skill);
+        !settings.ignored.iter().any(is_this)
+    });
+    findings.sort_by(|a, b| (&a.skill, &a.path, a.line, a.rule).cmp(&(&b.skill, &b.path, b.line, b.rule)));
+    let scores = Scores::new(skills.iter().map(|(identity, ..)| (identity.id.as_str(), labels.of(&identity.id, &identity.name))), &findings);
+    Ok(Linted { findings, scores })
+}
