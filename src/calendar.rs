@@ -1,7 +1,9 @@
 //! Time: windows as users type them, and local days and weeks. An instant is milliseconds since 1970.
 
 use anyhow::{Result, anyhow, ensure};
-use chrono::{DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, SecondsFormat, TimeDelta, TimeZone, Utc, Weekday};
+use chrono::{
+    DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, SecondsFormat, TimeDelta, TimeZone, Utc, Weekday,
+};
 use chrono_tz::Tz;
 
 use crate::phrase;
@@ -86,7 +88,8 @@ impl Calendar {
 
     /// A clock change can skip a local time, even midnight; the next one that exists stands in.
     fn local(&self, time: NaiveDateTime) -> Instant {
-        let existing = (0..=48).find_map(|step| self.zone.from_local_datetime(&(time + TimeDelta::minutes(30 * step))).earliest());
+        let existing =
+            (0..=48).find_map(|step| self.zone.from_local_datetime(&(time + TimeDelta::minutes(30 * step))).earliest());
         existing.map_or(time.and_utc().timestamp_millis(), |time| time.timestamp_millis())
     }
 

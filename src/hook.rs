@@ -29,7 +29,9 @@ fn program_of(hook: &Value) -> Option<&str> {
 impl SettingsFile {
     pub fn read(config: &str) -> Result<Self> {
         let path = Path::new(config).join("settings.json");
-        let refuse = |cause: String| anyhow!("cannot use {}: {cause}. It has not been changed. Mend it and try again", path.display());
+        let refuse = |cause: String| {
+            anyhow!("cannot use {}: {cause}. It has not been changed. Mend it and try again", path.display())
+        };
         if path.exists() && !path.is_file() {
             return Err(refuse("it is not a regular file".into()));
         }
@@ -60,7 +62,8 @@ impl SettingsFile {
             return Ok(false);
         }
         self.remove_ours();
-        let group = json!({"hooks": [{"type": "command", "command": format!("{}{ARGUMENTS}", shlex::try_quote(program)?)}]});
+        let group =
+            json!({"hooks": [{"type": "command", "command": format!("{}{ARGUMENTS}", shlex::try_quote(program)?)}]});
         match &mut self.json["hooks"][EVENT] {
             Value::Array(groups) => groups.push(group),
             absent => *absent = json!([group]),
@@ -95,9 +98,17 @@ impl SettingsFile {
 
     /// Writes with the indentation and line ends that the file had.
     fn write(&self) -> Result<()> {
-        let indent = self.text.lines().nth(1).map(|line| &line[..line.len() - line.trim_start().len()]).filter(|indent| !indent.is_empty());
+        let indent = self
+            .text
+            .lines()
+            .nth(1)
+            .map(|line| &line[..line.len() - line.trim_start().len()])
+            .filter(|indent| !indent.is_empty());
         let mut bytes = Vec::new();
-        self.json.serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes())))?;
+        self.json.serialize(&mut Serializer::with_formatter(
+            &mut bytes,
+            PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes()),
+        ))?;
         let mut text = String::from_utf8(bytes)?;
         if self.text.is_empty() || self.text.ends_with('\n') {
             text.push('\n');

@@ -7,6 +7,7 @@ pub mod calendar;
 pub mod commands;
 pub mod demo;
 pub mod disk;
+pub mod eval;
 pub mod events;
 pub mod history;
 pub mod hook;

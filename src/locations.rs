@@ -61,7 +61,9 @@ impl Locations {
         found.managed = variable("SKILLSTATS_MANAGED_DIR").map_or(system.into(), |folder| found.absolute(folder));
         found.history = match variable("SKILLSTATS_HOME") {
             Some(folder) => found.absolute(folder).into(),
-            None => dirs::data_local_dir().context("cannot tell where to keep history; set SKILLSTATS_HOME")?.join("skillstats"),
+            None => dirs::data_local_dir()
+                .context("cannot tell where to keep history; set SKILLSTATS_HOME")?
+                .join("skillstats"),
         };
         let search_path = env::var_os("PATH").unwrap_or_default();
         found.search_path = env::split_paths(&search_path).filter(|p| p.is_absolute()).map(|p| paths::of(&p)).collect();
@@ -99,8 +101,9 @@ impl Locations {
 
     /// Text with any home folder in it written as `~`.
     pub fn without_private_paths(&self, text: &str) -> String {
-        static HOME: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(r"(?:^|\B|\b[A-Z]:)[/\\](?:home|Users)[/\\][^/\\\s]+").unwrap());
+        static HOME: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(r"(?:^|\B|\b[A-Z]:)[/\\](?:home|Users)[/\\][^/\\\s]+").unwrap()
+        });
         let text = if self.home.len() > 1 { text.replace(&self.home, "~") } else { text.into() };
         HOME.replace_all(&text, "~").into_owned()
     }

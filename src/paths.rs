@@ -22,6 +22,12 @@ pub fn of(path: &Path) -> String {
 pub fn clean(path: &str) -> String {
     let path = path.strip_prefix(r"\\?\").unwrap_or(path);
     let windows = has_drive(path) || path.starts_with("\\\\");
+    if path.starts_with('/')
+        && !path.ends_with(['/', '.'])
+        && !path.as_bytes().windows(2).any(|pair| matches!(pair, b"//" | b"./"))
+    {
+        return path.into();
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(|c| c == '/' || (windows && c == '\\')) {
         match part {
@@ -69,7 +75,19 @@ pub fn key(path: &str) -> Cow<'_, str> {
 
 /// The form in which names are equal on a file system that ignores case and accent encoding.
 pub fn fold(name: &str) -> String {
-    if name.is_ascii() || is_nfc(name) { name.to_lowercase() } else { name.nfc().collect::<String>().to_lowercase() }
+    let mut folded = String::with_capacity(name.len());
+    // Long texts come through here, and most of their lines are ASCII.
+    for line in name.split_inclusive('\n') {
+        if line.is_ascii() {
+            folded += line;
+        } else if is_nfc(line) {
+            folded += &line.to_lowercase();
+        } else {
+            folded += &line.nfc().collect::<String>().to_lowercase();
+        }
+    }
+    folded.make_ascii_lowercase();
+    folded
 }
 
 pub fn name(path: &str) -> &str {
@@ -83,7 +101,9 @@ pub fn parent(path: &str) -> &str {
 /// A name without its ending, and the ending. A leading dot starts no ending.
 pub fn split_extension(name: &str) -> (&str, &str) {
     let split = name.rsplit_once('.');
-    split.filter(|(stem, ending)| !stem.is_empty() && !stem.ends_with('/') && !ending.contains('/')).unwrap_or((name, ""))
+    split
+        .filter(|(stem, ending)| !stem.is_empty() && !stem.ends_with('/') && !ending.contains('/'))
+        .unwrap_or((name, ""))
 }
 
 pub fn extension(path: &str) -> &str {
@@ -120,7 +140,8 @@ pub fn conventional_home(path: &str) -> Option<&str> {
     if below(&lower, "/root").is_some() {
         return Some(&path[..start + "/root".len()]);
     }
-    let users = ["/home/", "/users/", "/var/home/", "/mnt/c/users/"].into_iter().find(|users| lower.starts_with(users))?;
+    let users =
+        ["/home/", "/users/", "/var/home/", "/mnt/c/users/"].into_iter().find(|users| lower.starts_with(users))?;
     let user_length = lower[users.len()..].split('/').next()?.len();
     Some(&path[..start + users.len() + user_length])
 }

@@ -46,7 +46,8 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
         let part_of = if typed.len() > 2 && name.contains(&typed) { 0.7 } else { 0.0 };
         strsim::normalized_damerau_levenshtein(&typed, &name).max(part_of)
     };
-    let mut near: Vec<_> = known.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6).collect();
+    let mut near: Vec<_> =
+        known.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     near.dedup();
     near.into_iter().take(3).map(|(_, name)| name).collect()

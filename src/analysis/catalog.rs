@@ -75,9 +75,12 @@ impl Catalog {
             let id = &skill.identity.id;
             let Some(((current, _), other_copies)) = skill.installed.copies.split_first() else { continue };
             let in_history = |file: &str, version: &str| remembered.get(&(id.clone(), file.into(), version.into()));
-            let appeared = |file: &str, on_disk: Instant| in_history(file, current).map_or(on_disk, |old| old.appeared.min(on_disk));
+            let appeared = |file: &str, on_disk: Instant| {
+                in_history(file, current).map_or(on_disk, |old| old.appeared.min(on_disk))
+            };
             let resources = &skill.listing.resources;
-            let oldest = resources.iter().map(|resource| appeared(&resource.file, resource.appeared)).min().unwrap_or_default();
+            let oldest =
+                resources.iter().map(|resource| appeared(&resource.file, resource.appeared)).min().unwrap_or_default();
             for (resource, content) in resources.iter().zip(&skill.contents) {
                 let file = &resource.file;
                 files.push(FileFacts {
@@ -93,22 +96,33 @@ impl Catalog {
                 let appeared = appeared(file, resource.appeared);
                 // If an orphan is one no longer, something has only now come to lead to it.
                 let led_since = old.and_then(|old| if old.is_orphan { Some(now) } else { old.led_since });
-                seen.push(((id.clone(), file.clone(), current.clone()), Sighting { appeared, is_orphan: false, led_since }));
+                seen.push((
+                    (id.clone(), file.clone(), current.clone()),
+                    Sighting { appeared, is_orphan: false, led_since },
+                ));
                 let since = if appeared - oldest <= SAME_AGE { 0 } else { appeared }.max(led_since.unwrap_or(0));
 
                 let on_disk = other_copies.iter().filter(|(_, folder)| Path::new(folder).join(file).exists());
                 let mut others: Vec<&str> = on_disk.map(|(version, _)| version.as_str()).collect();
                 others.extend(versions.get(&(id.as_str(), file.as_str())).into_iter().flatten());
-                others.retain(|version| version != current && !in_history(file, version).is_some_and(|old| old.is_orphan));
+                others.retain(|version| {
+                    version != current && !in_history(file, version).is_some_and(|old| old.is_orphan)
+                });
                 others.sort_unstable();
                 others.dedup();
                 let others = others.into_iter().map(|version| (version, led_since.unwrap_or(0)));
                 for (version, since) in [(current.as_str(), since)].into_iter().chain(others) {
-                    sightings.push(SightingFacts { skill_id: id.clone(), file: file.clone(), version: version.into(), since });
+                    sightings.push(SightingFacts {
+                        skill_id: id.clone(),
+                        file: file.clone(),
+                        version: version.into(),
+                        since,
+                    });
                 }
             }
         }
-        let broken_links = graph.skills.into_iter().map(|skill| (skill.identity.id.clone(), skill.listing.broken_links)).collect();
+        let broken_links =
+            graph.skills.into_iter().map(|skill| (skill.identity.id.clone(), skill.listing.broken_links)).collect();
         Self { files, links: graph.links, broken_links, sightings, seen, remembered }
     }
 }

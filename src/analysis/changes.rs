@@ -26,7 +26,8 @@ pub fn in_usage(now: &Usage, before: &Usage, labels: &Labels) -> Vec<Change> {
     let mut both: HashMap<&str, (&str, [u64; 2])> = HashMap::default();
     for (side, usage) in [before, now].into_iter().enumerate() {
         for row in &usage.rows {
-            both.entry(&row.skill_id).or_insert((labels.of(&row.skill_id, &row.skill), [0; 2])).1[side] = row.activations;
+            both.entry(&row.skill_id).or_insert((labels.of(&row.skill_id, &row.skill), [0; 2])).1[side] =
+                row.activations;
         }
     }
     let classify = |(skill, [before, now]): (&str, [u64; 2])| {
@@ -38,22 +39,39 @@ pub fn in_usage(now: &Usage, before: &Usage, labels: &Labels) -> Vec<Change> {
             _ if now > before => ChangeKind::Rose,
             _ => ChangeKind::Fell,
         };
-        Some((step, Change { kind, skill: skill.into(), file: None, detail: format!("{}, from {}", count(now, "activation"), number(before)) }))
+        Some((
+            step,
+            Change {
+                kind,
+                skill: skill.into(),
+                file: None,
+                detail: format!("{}, from {}", count(now, "activation"), number(before)),
+            },
+        ))
     };
     let mut changes: Vec<_> = both.into_values().filter_map(classify).collect();
-    changes.sort_by(|(a_step, a), (b_step, b)| (a.kind, b_step, &a.skill, &a.detail).cmp(&(b.kind, a_step, &b.skill, &b.detail)));
+    changes.sort_by(|(a_step, a), (b_step, b)| {
+        (a.kind, b_step, &a.skill, &a.detail).cmp(&(b.kind, a_step, &b.skill, &b.detail))
+    });
     changes.into_iter().map(|(_, change)| change).collect()
 }
 
 pub fn in_loads(now: &[FileRow], before: &[FileRow], labels: &Labels) -> Vec<Change> {
-    let earlier: HashMap<_, _> = before.iter().filter(|row| row.failed > 0).map(|row| ((&row.skill_id, &row.file), row.failed)).collect();
+    let earlier: HashMap<_, _> =
+        before.iter().filter(|row| row.failed > 0).map(|row| ((&row.skill_id, &row.file), row.failed)).collect();
     let classify = |row: &FileRow| {
         let failed_before = earlier.get(&(&row.skill_id, &row.file));
         let (kind, detail) = if row.is_missed() {
-            (ChangeKind::Missing, format!("was looked for {}: add it, or mend what points to it", count(row.missing, "time")))
+            (
+                ChangeKind::Missing,
+                format!("was looked for {}: add it, or mend what points to it", count(row.missing, "time")),
+            )
         } else if row.fails_often() || (row.failed > 0 && failed_before.is_none()) {
             let since = failed_before.map_or("began to fail".into(), |failed| format!("still fails ({failed} before)"));
-            (ChangeKind::Failing, format!("{since}: {} of {}", number(row.failed), count(row.failed + row.succeeded, "run")))
+            (
+                ChangeKind::Failing,
+                format!("{since}: {} of {}", number(row.failed), count(row.failed + row.succeeded, "run")),
+            )
         } else {
             return None;
         };

@@ -73,28 +73,42 @@ fn top_and_others(mut all: Vec<Series>, top: usize) -> Vec<Series> {
 impl Chart {
     pub fn usage(usage: &Usage, labels: &Labels) -> Self {
         let active = usage.rows.iter().filter(|row| row.activations > 0);
-        let bars = active.map(|row| Series { label: labels.of(&row.skill_id, &row.skill).into(), values: vec![row.by_model, row.by_user, row.by_preload] });
+        let bars = active.map(|row| Series {
+            label: labels.of(&row.skill_id, &row.skill).into(),
+            values: vec![row.by_model, row.by_user, row.by_preload],
+        });
         let marks = Marks::Stacked(["model", "user", "preload"], top_and_others(bars.collect(), TOP));
         Self { kind: ChartKind::Usage, title: "Activations, by trigger".into(), marks }
     }
 
     pub fn cost(cost: &Cost, labels: &Labels) -> Self {
         let costly = cost.rows.iter().filter(|row| row.total > 0);
-        let bars = costly.map(|row| Series { label: labels.of(&row.skill_id, &row.skill).into(), values: vec![row.listing_total, row.body_total, row.resource_total] });
+        let bars = costly.map(|row| Series {
+            label: labels.of(&row.skill_id, &row.skill).into(),
+            values: vec![row.listing_total, row.body_total, row.resource_total],
+        });
         let marks = Marks::Stacked(["listing", "body", "resources"], top_and_others(bars.collect(), TOP));
         Self { kind: ChartKind::Cost, title: "Context tokens, estimated".into(), marks }
     }
 
     pub fn timeline(usage: &Usage, labels: &Labels, buckets: Buckets) -> Self {
         let active = usage.rows.iter().filter(|row| row.activations > 0);
-        let rows = active.map(|row| Series { label: labels.of(&row.skill_id, &row.skill).into(), values: usage.trend(&row.skill_id, &buckets) });
+        let rows = active.map(|row| Series {
+            label: labels.of(&row.skill_id, &row.skill).into(),
+            values: usage.trend(&row.skill_id, &buckets),
+        });
         let marks = Marks::Columns(buckets, top_and_others(rows.collect(), TOP_OVER_TIME));
         Self { kind: ChartKind::Timeline, title: format!("Activations per {}", buckets.unit()), marks }
     }
 
     /// `files` are one skill's.
     pub fn files(label: &str, files: &[FileRow]) -> Self {
-        let mut shown: Vec<&FileRow> = files.iter().filter(|row| row.is_authored() && row.verdict != Verdict::Support && (row.on_disk || row.verdict == Verdict::Used)).collect();
+        let mut shown: Vec<&FileRow> = files
+            .iter()
+            .filter(|row| {
+                row.is_authored() && row.verdict != Verdict::Support && (row.on_disk || row.verdict == Verdict::Used)
+            })
+            .collect();
         let mut others = Vec::new();
         if shown.len() > TOP + 1 {
             // Half of the room goes to the most loaded files, and the rest to the largest.
@@ -103,12 +117,24 @@ impl Chart {
             shown[loaded..].sort_by_key(|row| Reverse(row.tokens));
             others = shown.split_off(TOP);
         }
-        shown.sort_by(|a, b| (b.load_rate, b.tokens).partial_cmp(&(a.load_rate, a.tokens)).unwrap_or(std::cmp::Ordering::Equal));
-        let bar = |row: &&FileRow| FileBar { label: row.file.clone(), load_rate: row.load_rate, tokens: row.tokens, verdict: Some(row.verdict) };
+        shown.sort_by(|a, b| {
+            (b.load_rate, b.tokens).partial_cmp(&(a.load_rate, a.tokens)).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        let bar = |row: &&FileRow| FileBar {
+            label: row.file.clone(),
+            load_rate: row.load_rate,
+            tokens: row.tokens,
+            verdict: Some(row.verdict),
+        };
         let mut bars: Vec<FileBar> = shown.iter().map(bar).collect();
         if !others.is_empty() {
             let sum = Rollup::of(&others);
-            bars.push(FileBar { label: phrase::count(others.len(), "other"), load_rate: None, tokens: Some(sum.tokens), verdict: None });
+            bars.push(FileBar {
+                label: phrase::count(others.len(), "other"),
+                load_rate: None,
+                tokens: Some(sum.tokens),
+                verdict: None,
+            });
         }
         Self { kind: ChartKind::Files, title: format!("{label}: load rate and size"), marks: Marks::Files(bars) }
     }
@@ -117,11 +143,22 @@ impl Chart {
     pub fn heatmap(label: &str, files: &[FileRow], loads: &[DailyLoads], usage: &Usage, buckets: Buckets) -> Self {
         let id = files.first().map_or("", |row| &row.skill_id);
         let own: Vec<&DailyLoads> = loads.iter().filter(|day| day.skill_id == id).collect();
-        let shown = files.iter().filter(|row| row.is_authored() && matches!(row.verdict, Verdict::Used | Verdict::Ignored) && row.file != crate::skills::MANIFEST);
-        let series = |row: &FileRow| Series { label: row.file.clone(), values: buckets.sum(own.iter().filter(|day| day.file == row.file).map(|day| (day.day, day.loads))) };
+        let shown = files.iter().filter(|row| {
+            row.is_authored()
+                && matches!(row.verdict, Verdict::Used | Verdict::Ignored)
+                && row.file != crate::skills::MANIFEST
+        });
+        let series = |row: &FileRow| Series {
+            label: row.file.clone(),
+            values: buckets.sum(own.iter().filter(|day| day.file == row.file).map(|day| (day.day, day.loads))),
+        };
         let mut rows = top_and_others(shown.map(series).collect(), TOP);
         rows.insert(0, Series { label: "activations".into(), values: usage.trend(id, &buckets) });
-        Self { kind: ChartKind::Heatmap, title: format!("{label}: loads per {}", buckets.unit()), marks: Marks::Cells(buckets, rows) }
+        Self {
+            kind: ChartKind::Heatmap,
+            title: format!("{label}: loads per {}", buckets.unit()),
+            marks: Marks::Cells(buckets, rows),
+        }
     }
 }
 

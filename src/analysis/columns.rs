@@ -68,7 +68,8 @@ impl Derivation {
             for time in frame.column("time")?.datetime()?.physical().iter().map(Option::unwrap_or_default) {
                 if !day.contains(&time) {
                     let date = assumptions.calendar.day(time);
-                    day = assumptions.calendar.start_of(date)..assumptions.calendar.start_of(date.succ_opt().unwrap_or(date));
+                    day = assumptions.calendar.start_of(date)
+                        ..assumptions.calendar.start_of(date.succ_opt().unwrap_or(date));
                     text = name_of(date);
                 }
                 builder.append_value(&text);
@@ -78,7 +79,9 @@ impl Derivation {
         let series = match self {
             Self::Day => local_dates(|date| date.to_string())?,
             Self::Week => local_dates(calendar::week_name)?,
-            Self::Tokens(chars) => frame.column(chars)?.i64()?.apply_values(|chars| assumptions.tokens(chars as u64) as i64).into_series(),
+            Self::Tokens(chars) => {
+                frame.column(chars)?.i64()?.apply_values(|chars| assumptions.tokens(chars as u64) as i64).into_series()
+            }
             Self::Machine => StringChunked::full(name.into(), machine, frame.height()).into_series(),
         };
         Ok(series.with_name(name.into()).into())
@@ -93,10 +96,15 @@ pub fn frame<T: Sync>(definitions: &[Definition<T>], items: &[T], names: &[&str]
             Values::Text(get) => StringChunked::from_iter_options(label, items.map(get)).into_series(),
             Values::Number(get) => Int64Chunked::from_iter_options(label, items.map(get)).into_series(),
             Values::Flag(get) => BooleanChunked::from_iter_values(label, items.map(get)).into_series(),
-            Values::Time(get) => Int64Chunked::from_iter_values(label, items.map(get)).into_datetime(TimeUnit::Milliseconds, None).into_series(),
+            Values::Time(get) => Int64Chunked::from_iter_values(label, items.map(get))
+                .into_datetime(TimeUnit::Milliseconds, None)
+                .into_series(),
             Values::Derived(_) => return None,
         };
         Some(Column::from(series))
     };
-    Ok(DataFrame::new(items.len(), definitions.par_iter().filter(|column| names.contains(&column.0)).filter_map(build).collect())?)
+    Ok(DataFrame::new(
+        items.len(),
+        definitions.par_iter().filter(|column| names.contains(&column.0)).filter_map(build).collect(),
+    )?)
 }

@@ -73,7 +73,9 @@ fn longest_listing(rows: &[CostRow], asked: Option<Agent>) -> ListingCost {
     let offered_at = |row: &CostRow| row.last_offered.as_deref().and_then(calendar::parse_instant);
     let latest = rows.iter().filter_map(offered_at).max().unwrap_or_default();
     // Bundled skills show in no folder, only in the listings of recent sessions.
-    let is_current = |row: &&CostRow| row.listing_tokens > 0 && (row.installed || offered_at(row).is_some_and(|time| latest - time < DAY));
+    let is_current = |row: &&CostRow| {
+        row.listing_tokens > 0 && (row.installed || offered_at(row).is_some_and(|time| latest - time < DAY))
+    };
     let listing_of = |agent: Agent| {
         let is_offered = |row: &&CostRow| row.agents.as_deref().is_none_or(|agents| agents.contains(agent.as_str()));
         let current: Vec<&CostRow> = rows.iter().filter(is_current).filter(is_offered).collect();
@@ -81,12 +83,14 @@ fn longest_listing(rows: &[CostRow], asked: Option<Agent>) -> ListingCost {
         for (project, row) in current.iter().filter_map(|row| Some((row.project.as_deref()?, row))) {
             *by_project.entry(project).or_default() += row.listing_tokens;
         }
-        let longest = by_project.into_iter().max_by_key(|(project, tokens)| (*tokens, *project)).map(|(project, _)| project);
+        let longest =
+            by_project.into_iter().max_by_key(|(project, tokens)| (*tokens, *project)).map(|(project, _)| project);
         let mut cost = ListingCost::default();
         for row in current.into_iter().filter(|row| row.project.is_none() || row.project.as_deref() == longest) {
             cost.tokens += row.listing_tokens;
             if row.unused {
-                (cost.unused_skills, cost.unused_tokens) = (cost.unused_skills + 1, cost.unused_tokens + row.listing_tokens);
+                (cost.unused_skills, cost.unused_tokens) =
+                    (cost.unused_skills + 1, cost.unused_tokens + row.listing_tokens);
             }
         }
         cost

@@ -63,7 +63,12 @@ pub(super) fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>
 }
 
 impl<'a> Dataset<'a> {
-    pub fn new(inventory: &'a Inventory, transcripts: Vec<&'a Transcript>, store: Option<&'a RefCell<Store>>, assumptions: Assumptions) -> Self {
+    pub fn new(
+        inventory: &'a Inventory,
+        transcripts: Vec<&'a Transcript>,
+        store: Option<&'a RefCell<Store>>,
+        assumptions: Assumptions,
+    ) -> Self {
         Self {
             events: events::derive(&transcripts, inventory),
             inventory,
@@ -100,7 +105,10 @@ impl<'a> Dataset<'a> {
 
     /// Events by time. This machine's are in order already, even within one millisecond.
     pub fn events_in_order(&self, columns: &str, filter: &Filter) -> Result<Rows> {
-        self.run(&format!("SELECT {columns} FROM events {}", if self.exports.is_some() { "ORDER BY time, id" } else { "" }), filter)
+        self.run(
+            &format!("SELECT {columns} FROM events {}", if self.exports.is_some() { "ORDER BY time, id" } else { "" }),
+            filter,
+        )
     }
 
     /// Every column of a table.
@@ -110,9 +118,11 @@ impl<'a> Dataset<'a> {
 
     pub(super) fn table(&self, table: Table, wanted: &[&'static str], filter: &Filter) -> Result<DataFrame> {
         let wanted = if wanted.is_empty() { &["machine"] } else { wanted };
-        let derived: Vec<_> = table.columns().iter().filter_map(|column| Some((column.name, column.derivation?))).collect();
+        let derived: Vec<_> =
+            table.columns().iter().filter_map(|column| Some((column.name, column.derivation?))).collect();
         let derived: Vec<_> = derived.into_iter().filter(|(name, _)| wanted.contains(name)).collect();
-        let mut stored: Vec<&str> = wanted.iter().copied().filter(|name| derived.iter().all(|(derived, _)| derived != name)).collect();
+        let mut stored: Vec<&str> =
+            wanted.iter().copied().filter(|name| derived.iter().all(|(derived, _)| derived != name)).collect();
         stored.extend(derived.iter().filter_map(|(_, derivation)| derivation.source()).chain(filter.columns(table)));
         stored.sort_unstable();
         stored.dedup();
@@ -142,13 +152,16 @@ impl<'a> Dataset<'a> {
         match table {
             Table::Events => columns::frame(&tables::events(), &self.events.events, names),
             Table::Sessions => columns::frame(&tables::sessions(), sessions, names),
-            Table::Listings => {
-                columns::frame(&tables::listings(), self.offers.get_or_init(|| events::offers(&self.transcripts, sessions, inventory)), names)
-            }
+            Table::Listings => columns::frame(
+                &tables::listings(),
+                self.offers.get_or_init(|| events::offers(&self.transcripts, sessions, inventory)),
+                names,
+            ),
             Table::Skills => {
                 let placed = inventory.skills.iter().map(|skill| (&skill.identity, skill.installed.as_ref()));
                 let all = placed.chain(self.events.unplaced_skills.iter().map(|identity| (identity, None)));
-                let facts: Vec<_> = all.map(|(identity, installed)| SkillFacts { identity, installed, inventory }).collect();
+                let facts: Vec<_> =
+                    all.map(|(identity, installed)| SkillFacts { identity, installed, inventory }).collect();
                 columns::frame(&tables::skills(), &facts, names)
             }
             Table::Files => columns::frame(&tables::files(), &self.catalog()?.files, names),

@@ -71,10 +71,13 @@ impl Dataset<'_> {
         let (files, judged, cost) = (self.files(filter)?, self.judgements()?, self.cost(filter)?);
         let overall: Vec<UsageRow> = self.rows(queries::USAGE, &Filter::default())?;
         let used = verdicts::used_skills(&overall);
-        let managers: HashMap<&str, &String> = cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
+        let managers: HashMap<&str, &String> =
+            cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
-            let last_loaded = judged.get(&file.skill_id, &file.file).and_then(|overall| calendar::parse_instant(overall.last_loaded.as_ref()?));
+            let last_loaded = judged
+                .get(&file.skill_id, &file.file)
+                .and_then(|overall| calendar::parse_instant(overall.last_loaded.as_ref()?));
             let stale_since = last_loaded.filter(|last| Some(*last) < stale_before);
             if let Some(last) = stale_since {
                 file.reason = format!("last loaded on {}", self.assumptions.calendar.day(last));
@@ -84,7 +87,13 @@ impl Dataset<'_> {
                 rows.push(DeadRow { file, stale: stale_since.is_some(), manager });
             } else if file.verdict == Verdict::Unproven && file.refused == 0 && used.contains(file.skill_id.as_str()) {
                 if waiting.last().is_none_or(|last| last.skill_id != file.skill_id) {
-                    waiting.push(Waiting { skill: file.skill, skill_id: file.skill_id, files: 0, tokens: 0, chances: 0 });
+                    waiting.push(Waiting {
+                        skill: file.skill,
+                        skill_id: file.skill_id,
+                        files: 0,
+                        tokens: 0,
+                        chances: 0,
+                    });
                 }
                 if let Some(skill) = waiting.last_mut() {
                     (skill.files, skill.tokens) = (skill.files + 1, skill.tokens + file.tokens.unwrap_or(0));
@@ -99,7 +108,11 @@ impl Dataset<'_> {
         let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
         let is_unused = |row: &&CostRow| row.installed && !used.contains(row.skill_id.as_str());
         let describe = |row: &CostRow| UnusedSkill {
-            advice: if serve_others.contains(row.skill_id.as_str()) { "keep its files, which other code needs".into() } else { advice(row) },
+            advice: if serve_others.contains(row.skill_id.as_str()) {
+                "keep its files, which other code needs".into()
+            } else {
+                advice(row)
+            },
             skill: row.skill.clone(),
             scope: row.scope.clone(),
             listing_tokens: row.listing_tokens,

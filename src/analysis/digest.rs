@@ -65,7 +65,10 @@ impl Period {
     fn previous(self, calendar: &Calendar) -> Self {
         let (first, after) = (calendar.day(self.start), calendar.day(self.end));
         let is_whole_days = (calendar.start_of(first), calendar.start_of(after)) == (self.start, self.end);
-        Self { start: if is_whole_days { calendar.start_of(first - (after - first)) } else { 2 * self.start - self.end }, end: self.start }
+        Self {
+            start: if is_whole_days { calendar.start_of(first - (after - first)) } else { 2 * self.start - self.end },
+            end: self.start,
+        }
     }
 
     pub fn days(self, calendar: &Calendar) -> String {
@@ -85,21 +88,33 @@ impl Dataset<'_> {
         let calendar = self.assumptions.calendar;
         let previous = period.previous(&calendar);
         let (now, before) = (filter.during(period.window()), filter.during(previous.window()));
-        let (mut usage, mut files, mut dead, mut cost) = (self.usage(&now)?, self.files(&now)?, self.dead(&now, None)?, self.cost(&now)?);
+        let (mut usage, mut files, mut dead, mut cost) =
+            (self.usage(&now)?, self.files(&now)?, self.dead(&now, None)?, self.cost(&now)?);
         let (earlier_usage, labels) = (self.usage(&before)?, self.labels()?);
         let look_back = Period { start: previous.start.min(period.end - LOOK_BACK_DAYS as i64 * DAY), end: period.end };
         let longer = filter.during(look_back.window());
-        let (mut long_usage, loads, mut long_files) = (self.usage(&longer)?, self.daily_loads(&longer)?, self.files(&longer)?);
+        let (mut long_usage, loads, mut long_files) =
+            (self.usage(&longer)?, self.daily_loads(&longer)?, self.files(&longer)?);
         if !keeps_paths {
             let privacy = super::privacy::Privacy(&self.inventory.locations);
-            usage.rows.iter_mut().chain(&mut long_usage.rows).for_each(|row| privacy.hide(&mut row.skill, &mut row.project));
+            usage
+                .rows
+                .iter_mut()
+                .chain(&mut long_usage.rows)
+                .for_each(|row| privacy.hide(&mut row.skill, &mut row.project));
             for row in &mut cost.rows {
                 privacy.hide(&mut row.skill, &mut row.project);
             }
-            let managers = cost.rows.iter_mut().map(|row| &mut row.manager).chain(dead.rows.iter_mut().map(|row| &mut row.manager));
+            let managers = cost
+                .rows
+                .iter_mut()
+                .map(|row| &mut row.manager)
+                .chain(dead.rows.iter_mut().map(|row| &mut row.manager));
             managers.flatten().for_each(|manager| privacy.hide_in(manager));
-            let all_files = files.iter_mut().chain(&mut long_files).chain(dead.rows.iter_mut().map(|row| &mut row.file));
-            all_files.for_each(|row| [&mut row.reason, &mut row.file].into_iter().for_each(|text| privacy.hide_in(text)));
+            let all_files =
+                files.iter_mut().chain(&mut long_files).chain(dead.rows.iter_mut().map(|row| &mut row.file));
+            all_files
+                .for_each(|row| [&mut row.reason, &mut row.file].into_iter().for_each(|text| privacy.hide_in(text)));
         }
         let (coverage, previous_coverage) = (self.coverage(&now)?, self.coverage(&before)?);
         let first_day = self.coverage(&longer)?.span.map_or(period.start, |(first, _)| first.min(period.start));
@@ -113,17 +128,45 @@ impl Dataset<'_> {
         let describe = |(rank, own): (usize, &[FileRow])| {
             let (skill_id, skill) = (own[0].skill_id.clone(), labels.of(&own[0].skill_id, &own[0].skill).to_owned());
             let files: Vec<FileRow> = own.iter().filter(|row| row.is_authored()).cloned().collect();
-            let over_time = long_files.iter().find(|files| files[0].skill_id == skill_id).filter(|_| rank < SKILLS_WITH_CHARTS && files.len() > 1);
-            let charts = over_time.map(|long| vec![Chart::files(&skill, own), Chart::heatmap(&skill, long, &loads, &long_usage, buckets)]);
-            SkillDigest { skill, skill_id, activations: own[0].activations, generated_files: own.len() - files.len(), files, charts: charts.unwrap_or_default() }
+            let over_time = long_files
+                .iter()
+                .find(|files| files[0].skill_id == skill_id)
+                .filter(|_| rank < SKILLS_WITH_CHARTS && files.len() > 1);
+            let charts = over_time.map(|long| {
+                vec![Chart::files(&skill, own), Chart::heatmap(&skill, long, &loads, &long_usage, buckets)]
+            });
+            SkillDigest {
+                skill,
+                skill_id,
+                activations: own[0].activations,
+                generated_files: own.len() - files.len(),
+                files,
+                charts: charts.unwrap_or_default(),
+            }
         };
-        let skills = files::by_skill(&files).into_iter().filter(|own| files::is_active(own)).enumerate().map(describe).collect();
-        let charts = vec![Chart::usage(&usage, &labels), Chart::timeline(&long_usage, &labels, buckets), Chart::cost(&cost, &labels)];
+        let skills =
+            files::by_skill(&files).into_iter().filter(|own| files::is_active(own)).enumerate().map(describe).collect();
+        let charts = vec![
+            Chart::usage(&usage, &labels),
+            Chart::timeline(&long_usage, &labels, buckets),
+            Chart::cost(&cost, &labels),
+        ];
         Ok(Digest {
             name: period.name(&calendar),
             previous_totals: earlier_usage.totals(),
             previous_activations: earlier_usage.rows.into_iter().map(|row| (row.skill_id, row.activations)).collect(),
-            period, previous, calendar, coverage, previous_coverage, usage, changes, charts, skills, dead, cost, labels,
+            period,
+            previous,
+            calendar,
+            coverage,
+            previous_coverage,
+            usage,
+            changes,
+            charts,
+            skills,
+            dead,
+            cost,
+            labels,
         })
     }
 }

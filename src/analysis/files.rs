@@ -61,7 +61,9 @@ impl FileRow {
     /// False for dependencies and saved work, even once they have been loaded.
     pub fn is_authored(&self) -> bool {
         let is_saved_work = self.writes > 0 && self.led_from.is_none() && self.file != crate::skills::MANIFEST;
-        self.verdict != Verdict::Generated && !is_saved_work && crate::skills::roles::Role::of(&self.file).as_generated().is_none()
+        self.verdict != Verdict::Generated
+            && !is_saved_work
+            && crate::skills::roles::Role::of(&self.file).as_generated().is_none()
     }
 
     pub fn is_missed(&self) -> bool {
@@ -81,7 +83,8 @@ impl FileRow {
         let known_runs = phrase::count(self.failed + self.succeeded, "run");
         [
             (self.missing > 0).then(|| format!("looked for and not found {}", phrase::count(self.missing, "time"))),
-            (self.too_large > 0).then(|| format!("{} refused or cut short for size", phrase::count(self.too_large, "read"))),
+            (self.too_large > 0)
+                .then(|| format!("{} refused or cut short for size", phrase::count(self.too_large, "read"))),
             (refused_otherwise > 0).then(|| format!("{} refused", phrase::count(refused_otherwise, "load"))),
             self.fails_often().then(|| format!("failed in {} of {known_runs}", phrase::number(self.failed))),
         ]
@@ -104,14 +107,21 @@ impl Rollup {
         let sum = |field: fn(&FileRow) -> u64| files.iter().map(|row| field(row)).sum();
         let mut verdicts = std::collections::BTreeMap::new();
         files.iter().for_each(|row| *verdicts.entry(row.verdict).or_default() += 1);
-        Self { reads: sum(|row| row.reads), runs: sum(|row| row.runs), tokens: sum(|row| row.tokens.unwrap_or(0)), verdicts: verdicts.into_iter().collect() }
+        Self {
+            reads: sum(|row| row.reads),
+            runs: sum(|row| row.runs),
+            tokens: sum(|row| row.tokens.unwrap_or(0)),
+            verdicts: verdicts.into_iter().collect(),
+        }
     }
 }
 
 /// Each skill's files, the busiest skill first.
 pub fn by_skill(rows: &[FileRow]) -> Vec<&[FileRow]> {
     let mut skills: Vec<&[FileRow]> = rows.chunk_by(|a, b| a.skill_id == b.skill_id).collect();
-    skills.sort_by_cached_key(|files| std::cmp::Reverse((files[0].activations, files.iter().map(FileRow::loads).sum::<u64>())));
+    skills.sort_by_cached_key(|files| {
+        std::cmp::Reverse((files[0].activations, files.iter().map(FileRow::loads).sum::<u64>()))
+    });
     skills
 }
 

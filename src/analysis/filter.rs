@@ -54,13 +54,21 @@ impl Filter {
         }
         if table.is_timed() {
             if let Some(since) = self.window.since {
-                tests.push(frame.column(if table == Table::Sessions { "ended" } else { "time" })?.datetime()?.physical().gt_eq(since));
+                tests.push(
+                    frame
+                        .column(if table == Table::Sessions { "ended" } else { "time" })?
+                        .datetime()?
+                        .physical()
+                        .gt_eq(since),
+                );
             }
             if let Some(until) = self.window.until {
                 tests.push(frame.column("time")?.datetime()?.physical().lt(until));
             }
             if let Some(projects) = &self.projects {
-                tests.push(test_text(&frame, "project", |project| project.is_some_and(|project| projects.contains(project)))?);
+                tests.push(test_text(&frame, "project", |project| {
+                    project.is_some_and(|project| projects.contains(project))
+                })?);
             }
             if let Some(agent) = self.agent {
                 tests.push(frame.column("agent")?.str()?.equal(agent.as_str()));
@@ -79,11 +87,15 @@ impl Filter {
     fn uninstall_others(&self, frame: &mut DataFrame) -> Result<()> {
         let mut tests = Vec::new();
         if let Some(projects) = &self.projects {
-            let is_related = |own: &str| projects.iter().any(|project| paths::below(own, project).or(paths::below(project, own)).is_some());
+            let is_related = |own: &str| {
+                projects.iter().any(|project| paths::below(own, project).or(paths::below(project, own)).is_some())
+            };
             tests.push(test_text(frame, "project", |own| own.is_none_or(is_related))?);
         }
         if let Some(agent) = self.agent {
-            tests.push(test_text(frame, "agents", |agents| agents.is_none_or(|agents| agents.contains(agent.as_str())))?);
+            tests.push(test_text(frame, "agents", |agents| {
+                agents.is_none_or(|agents| agents.contains(agent.as_str()))
+            })?);
         }
         for test in tests {
             let installed = frame.column("installed")?.bool()? & &test;

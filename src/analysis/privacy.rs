@@ -16,9 +16,12 @@ impl Privacy<'_> {
 
     /// Cuts each whole path in a text down to its last two parts.
     pub fn hide_in(&self, text: &mut String) {
-        static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|[ (])(?:~|[A-Z]:)?/(?:[^/:;]+/)*([^/:;]+/[^/:; ]+)").unwrap());
+        static PATH: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(^|[ (])(?:~|[A-Z]:)?/(?:[^/:;]+/)*([^/:;]+/[^/:; ]+)").unwrap());
         if text.contains(['/', '\\']) {
-            *text = PATH.replace_all(&self.0.without_private_paths(text), |path: &Captures| format!("{}{}", &path[1], &path[2])).into();
+            *text = PATH
+                .replace_all(&self.0.without_private_paths(text), |path: &Captures| format!("{}{}", &path[1], &path[2]))
+                .into();
         }
     }
 }

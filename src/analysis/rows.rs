@@ -56,7 +56,8 @@ impl Rows {
     }
 
     pub fn parse<T: DeserializeOwned>(self) -> Result<Vec<T>> {
-        let parse = |row: Vec<Value>| T::deserialize(MapDeserializer::new(self.columns.iter().map(String::as_str).zip(row)));
+        let parse =
+            |row: Vec<Value>| T::deserialize(MapDeserializer::new(self.columns.iter().map(String::as_str).zip(row)));
         Ok(self.rows.into_iter().map(parse).collect::<Result<_, serde_json::Error>>()?)
     }
 }

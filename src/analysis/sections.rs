@@ -67,7 +67,10 @@ impl Dataset<'_> {
         if row.file == MANIFEST && row.activations > 0 {
             ranges.push(Range { file: row.file.clone(), first_line: Some(1), last_line: None, reads: row.activations });
         }
-        let text = self.path_of(row).filter(|_| row.tokens.is_some() && !roles::is_secret(&row.file)).and_then(|path| disk::read_text(path).ok());
+        let text = self
+            .path_of(row)
+            .filter(|_| row.tokens.is_some() && !roles::is_secret(&row.file))
+            .and_then(|path| disk::read_text(path).ok());
         let lines: Vec<&str> = text.iter().flat_map(|text| text.split_inclusive('\n')).collect();
         let seen_length = || ranges.iter().filter_map(|range| range.last_line.max(range.first_line)).max().unwrap_or(0);
         let length = if text.is_some() { lines.len() as u64 } else { seen_length() };
@@ -82,14 +85,22 @@ impl Dataset<'_> {
         starts.sort_by_key(|(line, ..)| *line);
         starts.dedup_by_key(|(line, ..)| *line);
 
-        let total = |test: &dyn Fn(&Range) -> bool| ranges.iter().filter(|range| test(range)).map(|range| range.reads).sum::<u64>();
+        let total = |test: &dyn Fn(&Range) -> bool| {
+            ranges.iter().filter(|range| test(range)).map(|range| range.reads).sum::<u64>()
+        };
         let (reads, unplaced_reads) = (total(&|_| true), total(&|range| range.first_line.is_none()));
         let ends: Vec<u64> = starts.iter().skip(1).map(|(line, ..)| line - 1).chain([length]).collect();
         let section = |((first_line, level, heading), last_line): ((u64, usize, Option<String>), u64)| {
-            let own = total(&|range| range.first_line.is_some_and(|first| first <= last_line) && range.last_line.is_none_or(|last| last >= first_line));
-            let chars = lines.get(first_line as usize - 1..last_line as usize).map(|lines| lines.iter().map(|line| line.chars().count() as u64).sum());
+            let own = total(&|range| {
+                range.first_line.is_some_and(|first| first <= last_line)
+                    && range.last_line.is_none_or(|last| last >= first_line)
+            });
+            let chars = lines
+                .get(first_line as usize - 1..last_line as usize)
+                .map(|lines| lines.iter().map(|line| line.chars().count() as u64).sum());
             let share = (reads > unplaced_reads).then(|| own as f64 / (reads - unplaced_reads) as f64);
-            let (skill, file, tokens) = (row.skill.clone(), row.file.clone(), chars.map(|chars| self.assumptions.tokens(chars)));
+            let (skill, file, tokens) =
+                (row.skill.clone(), row.file.clone(), chars.map(|chars| self.assumptions.tokens(chars)));
             Section { skill, file, heading, level, first_line, last_line, reads: own, share, tokens }
         };
         Ok(Sections { rows: starts.into_iter().zip(ends).map(section).collect(), reads, unplaced_reads })

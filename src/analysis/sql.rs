@@ -15,8 +15,12 @@ pub fn needs(sql: &str) -> Vec<(Table, Vec<&'static str>)> {
     let sql = INERT.replace_all(sql, " ").to_ascii_lowercase();
     let words: HashSet<&str> = sql.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
     let has_star = sql.match_indices('*').any(|(at, _)| !sql[..at].trim_end().ends_with('('));
-    let takes_all = has_star || ["natural", "columns", "table"].iter().any(|word| words.contains(word)) || !words.contains("select");
-    let columns = |table: Table| table.columns().iter().map(|column| column.name).filter(|name| takes_all || words.contains(name)).collect();
+    let takes_all = has_star
+        || ["natural", "columns", "table"].iter().any(|word| words.contains(word))
+        || !words.contains("select");
+    let columns = |table: Table| {
+        table.columns().iter().map(|column| column.name).filter(|name| takes_all || words.contains(name)).collect()
+    };
     Table::ALL.into_iter().filter(|table| words.contains(table.as_str())).map(|table| (table, columns(table))).collect()
 }
 
@@ -27,12 +31,21 @@ pub fn explain(error: &PolarsError, sql: &str) -> anyhow::Error {
     let message = whole.lines().next().unwrap_or_default();
     let named = QUOTED.captures(message).map_or("", |found| found.get(1).map_or("", |name| name.as_str()));
     let help = "`skillstats query --schema` lists the tables and their columns";
-    if message.contains("unable to find column") || message.contains("no column named") || matches!(error, PolarsError::ColumnNotFound(_)) {
+    if message.contains("unable to find column")
+        || message.contains("no column named")
+        || matches!(error, PolarsError::ColumnNotFound(_))
+    {
         let known = needs(sql).into_iter().flat_map(|(table, _)| table.columns()).map(|column| column.name);
         anyhow::anyhow!("there is no column `{named}`.{} {help}", phrase::suggestion(named, known))
     } else if message.starts_with("relation ") {
-        anyhow::anyhow!("there is no table `{named}`.{} {help}", phrase::suggestion(named, Table::ALL.map(Table::as_str)))
+        anyhow::anyhow!(
+            "there is no table `{named}`.{} {help}",
+            phrase::suggestion(named, Table::ALL.map(Table::as_str))
+        )
     } else {
-        anyhow::anyhow!("the query failed: {}", message.trim_start_matches("sql parser error: ").chars().take(240).collect::<String>())
+        anyhow::anyhow!(
+            "the query failed: {}",
+            message.trim_start_matches("sql parser error: ").chars().take(240).collect::<String>()
+        )
     }
 }

@@ -21,7 +21,8 @@ words!(Table {
 });
 
 impl Table {
-    pub const ALL: [Self; 7] = [Self::Events, Self::Sessions, Self::Listings, Self::Skills, Self::Files, Self::Links, Self::Sightings];
+    pub const ALL: [Self; 7] =
+        [Self::Events, Self::Sessions, Self::Listings, Self::Skills, Self::Files, Self::Links, Self::Sightings];
 
     pub fn columns(self) -> Vec<Description> {
         fn describe<T>(definitions: Vec<Definition<T>>) -> Vec<Description> {

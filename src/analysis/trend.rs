@@ -47,7 +47,9 @@ impl Buckets {
     pub fn sum(&self, counts: impl IntoIterator<Item = (NaiveDate, u64)>) -> Vec<u64> {
         let mut sums = vec![0; self.count];
         for (day, count) in counts {
-            let bucket = u64::try_from((day - self.first).num_days()).ok().and_then(|days| sums.get_mut((days / self.days_each) as usize));
+            let bucket = u64::try_from((day - self.first).num_days())
+                .ok()
+                .and_then(|days| sums.get_mut((days / self.days_each) as usize));
             bucket.into_iter().for_each(|sum| *sum += count);
         }
         sums

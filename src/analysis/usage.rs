@@ -65,7 +65,9 @@ impl Usage {
     /// One skill's activations in each bucket.
     pub fn trend(&self, skill_id: &str, buckets: &super::trend::Buckets) -> Vec<u64> {
         let first = self.daily.partition_point(|day| day.skill_id.as_str() < skill_id);
-        buckets.sum(self.daily[first..].iter().take_while(|day| day.skill_id == skill_id).map(|day| (day.day, day.activations)))
+        buckets.sum(
+            self.daily[first..].iter().take_while(|day| day.skill_id == skill_id).map(|day| (day.day, day.activations)),
+        )
     }
 
     pub fn totals(&self) -> Totals {
@@ -91,7 +93,8 @@ pub struct Coverage {
 impl Serialize for Coverage {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (first, last) = self.span.map(|(first, last)| (calendar::rfc3339(first), calendar::rfc3339(last))).unzip();
-        serde_json::json!({"sessions": self.sessions, "first": first, "last": last, "agents": self.agents}).serialize(serializer)
+        serde_json::json!({"sessions": self.sessions, "first": first, "last": last, "agents": self.agents})
+            .serialize(serializer)
     }
 }
 
@@ -122,7 +125,8 @@ impl Dataset<'_> {
             *by_agent.entry((&day.skill_id, day.agent)).or_default() += day.activations;
         }
         for row in &mut rows {
-            [row.in_claude, row.in_codex] = [Agent::Claude, Agent::Codex].map(|agent| by_agent.get(&(row.skill_id.as_str(), agent)).copied().unwrap_or(0));
+            [row.in_claude, row.in_codex] = [Agent::Claude, Agent::Codex]
+                .map(|agent| by_agent.get(&(row.skill_id.as_str(), agent)).copied().unwrap_or(0));
         }
         Ok(Usage { rows, daily })
     }
@@ -137,8 +141,15 @@ impl Dataset<'_> {
         }
         let rows: Vec<Row> = self.rows(queries::COVERAGE, filter)?;
         // A log with no times in it sits at 1970, which spans nothing.
-        let times = rows.iter().flat_map(|row| [&row.first_seen, &row.last_seen]).filter_map(|time| calendar::parse_instant(time)).filter(|time| *time > 0);
-        let clipped = times.map(|time| time.max(filter.window.since.unwrap_or(time)).min(filter.window.until.map_or(Instant::MAX, |until| until - 1)));
+        let times = rows
+            .iter()
+            .flat_map(|row| [&row.first_seen, &row.last_seen])
+            .filter_map(|time| calendar::parse_instant(time))
+            .filter(|time| *time > 0);
+        let clipped = times.map(|time| {
+            time.max(filter.window.since.unwrap_or(time))
+                .min(filter.window.until.map_or(Instant::MAX, |until| until - 1))
+        });
         Ok(Coverage {
             sessions: rows.iter().map(|row| row.sessions).sum(),
             span: clipped.clone().min().zip(clipped.max()),
@@ -147,7 +158,12 @@ impl Dataset<'_> {
     }
 
     pub fn skill_names(&self) -> Result<Vec<SkillName>> {
-        super::Rows::of_frame(&self.table(super::tables::Table::Skills, &["skill_id", "skill", "scope", "project"], &Filter::default())?).parse()
+        super::Rows::of_frame(&self.table(
+            super::tables::Table::Skills,
+            &["skill_id", "skill", "scope", "project"],
+            &Filter::default(),
+        )?)
+        .parse()
     }
 
     pub fn labels(&self) -> Result<Labels> {
@@ -159,7 +175,8 @@ impl Dataset<'_> {
         }
         let mut labels = Labels::default();
         for twins in by_name.into_values().filter(|twins| twins.len() > 1) {
-            let place = |skill: &SkillName| skill.project.as_deref().map_or(skill.scope.as_str(), paths::name).to_owned();
+            let place =
+                |skill: &SkillName| skill.project.as_deref().map_or(skill.scope.as_str(), paths::name).to_owned();
             for skill in &twins {
                 let is_enough = twins.iter().filter(|other| place(other) == place(skill)).count() == 1;
                 let place = if is_enough { place(skill) } else { paths::parent(&skill.skill_id).into() };

@@ -26,7 +26,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
     let path = arguments.output.clone().unwrap_or_else(|| format!("skillstats-{}.svg", arguments.kind).into());
     let (is_printed, ending) = (path == Path::new("-"), path.extension().unwrap_or_default().to_ascii_lowercase());
-    ensure!(is_printed || ending == "svg" || ending == "png", "a chart is SVG or PNG; end the file's name with .svg or .png");
+    ensure!(
+        is_printed || ending == "svg" || ending == "png",
+        "a chart is SVG or PNG; end the file's name with .svg or .png"
+    );
     disk::check_output(&path)?;
     let mut options = options.clone();
     options.skill.extend(arguments.name.clone());
@@ -41,7 +44,11 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         ChartKind::Files | ChartKind::Heatmap => {
             let rows = dataset.files(filter)?;
             let skills = files::by_skill(&rows);
-            let own = skills.iter().find(|own| own.len() > 1).or(skills.first()).context("there is no skill with files to draw; `skillstats doctor` shows where it looked")?;
+            let own = skills
+                .iter()
+                .find(|own| own.len() > 1)
+                .or(skills.first())
+                .context("there is no skill with files to draw; `skillstats doctor` shows where it looked")?;
             let label = view.labels.of(&own[0].skill_id, &own[0].skill);
             match arguments.kind {
                 ChartKind::Files => Chart::files(label, own),

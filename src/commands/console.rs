@@ -24,14 +24,20 @@ pub struct Console {
 
 impl Console {
     pub fn new(format: Format) -> Self {
-        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+        let stated =
+            std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
         let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
         let width = stated.or_else(measured).unwrap_or(UNLIMITED_WIDTH).clamp(LEAST_WIDTH, UNLIMITED_WIDTH);
         Self { format, width, out: BufWriter::with_capacity(1 << 16, std::io::stdout()) }
     }
 
     /// Prints a result: as `page` on a terminal, and as its rows in any other format.
-    pub fn show(&mut self, rows: impl FnOnce() -> Rows, extra: &Value, page: impl FnOnce() -> Result<Page>) -> Result<()> {
+    pub fn show(
+        &mut self,
+        rows: impl FnOnce() -> Rows,
+        extra: &Value,
+        page: impl FnOnce() -> Result<Page>,
+    ) -> Result<()> {
         if self.format == Format::Table { self.styled(&page()?.finish()) } else { self.rows(&rows(), extra) }
     }
 
@@ -83,7 +89,10 @@ pub fn note(message: &str) {
 
 /// Asks a question that only a person at a terminal can answer.
 pub fn confirm(question: &str) -> Result<bool> {
-    anyhow::ensure!(std::io::stdin().is_terminal(), "{question} There is no terminal to ask on; pass --yes to go ahead");
+    anyhow::ensure!(
+        std::io::stdin().is_terminal(),
+        "{question} There is no terminal to ask on; pass --yes to go ahead"
+    );
     write!(std::io::stderr(), "{} [y/N] ", escape::printable(question))?;
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;

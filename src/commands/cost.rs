@@ -15,6 +15,10 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open(options)?;
     let (cost, view) = (workspace.dataset.cost(&workspace.filter)?, workspace.view(console)?);
     let extra = workspace.beside_rows(&view, json!({"totals": cost.totals, "listing": cost.listing}));
-    console.show(|| Rows::of(&cost.rows), &extra, || Ok(terminal::cost::render(&cost, options.chars_per_token, &view)))?;
+    console.show(
+        || Rows::of(&cost.rows),
+        &extra,
+        || Ok(terminal::cost::render(&cost, options.chars_per_token, &view)),
+    )?;
     Ok(Status::Done)
 }

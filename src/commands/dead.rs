@@ -11,7 +11,9 @@ use crate::words::Verdict;
 
 /// What can be deleted, or must be pointed to better
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skillstats dead\n  skillstats dead --stale 6mo\n  skillstats dead --paths -0 | xargs -0 ls -l")]
+#[command(
+    after_help = "Examples:\n  skillstats dead\n  skillstats dead --stale 6mo\n  skillstats dead --paths -0 | xargs -0 ls -l"
+)]
 pub struct Arguments {
     /// Add files that were used once, but not within this time
     #[arg(long, value_name = "WHEN")]
@@ -35,23 +37,35 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         print_paths(&dead, arguments.null, &workspace, console)?;
     } else {
         let view = workspace.view(console)?;
-        let extra = workspace.beside_rows(&view, json!({"unused_skills": dead.unused_skills, "not_opened_so_far": dead.waiting}));
-        console.show(|| Rows::of(&dead.rows), &extra, || Ok(terminal::dead::render(&dead, options.min_sessions, &view)))?;
+        let extra = workspace
+            .beside_rows(&view, json!({"unused_skills": dead.unused_skills, "not_opened_so_far": dead.waiting}));
+        console.show(
+            || Rows::of(&dead.rows),
+            &extra,
+            || Ok(terminal::dead::render(&dead, options.min_sessions, &view)),
+        )?;
     }
     Ok(Status::problems_if(arguments.check && !dead.rows.is_empty()))
 }
 
 fn print_paths(dead: &Dead, uses_null: bool, workspace: &Workspace, console: &mut Console) -> Result<()> {
-    let (own, managed): (Vec<_>, Vec<_>) = dead.rows.iter().filter(|row| row.file.verdict == Verdict::Orphan).partition(|row| row.manager.is_none());
+    let (own, managed): (Vec<_>, Vec<_>) =
+        dead.rows.iter().filter(|row| row.file.verdict == Verdict::Orphan).partition(|row| row.manager.is_none());
     let paths: Vec<String> = own.iter().filter_map(|row| workspace.dataset.path_of(&row.file)).collect();
     ensure!(paths.len() == own.len(), "exports hold no paths; add --skills with the folder that holds these skills");
     // Read line by line, a path with a newline in it would name some other file.
-    ensure!(uses_null || paths.iter().all(|path| escape::printable(path) == *path), "a path holds a newline or control character; add -0");
+    ensure!(
+        uses_null || paths.iter().all(|path| escape::printable(path) == *path),
+        "a path holds a newline or control character; add -0"
+    );
     for path in paths {
         console.bytes(format!("{path}{}", if uses_null { '\0' } else { '\n' }).as_bytes())?;
     }
     if !managed.is_empty() {
-        console::note(&format!("left out {} that a plugin or installer would restore", phrase::count(managed.len(), "orphan")));
+        console::note(&format!(
+            "left out {} that a plugin or installer would restore",
+            phrase::count(managed.len(), "orphan")
+        ));
     }
     Ok(())
 }

@@ -41,10 +41,27 @@ impl Checks {
     }
 
     fn transcripts(&mut self, source: &Source) {
-        for folder in source.folders.iter().enumerate().filter(|(index, folder)| *index == 0 || folder.exists()).map(|(_, folder)| folder) {
-            let sizes: Vec<u64> = source.files.iter().filter(|(_, file)| file.path.starts_with(folder)).map(|(_, file)| file.bytes).collect();
-            let found = format!("{}, {}B", phrase::count(sizes.len(), "transcript"), phrase::rounded(sizes.iter().sum()));
-            self.add("Transcripts", false, Some(paths::of(folder)), if folder.exists() { found } else { "not there".into() });
+        for folder in source
+            .folders
+            .iter()
+            .enumerate()
+            .filter(|(index, folder)| *index == 0 || folder.exists())
+            .map(|(_, folder)| folder)
+        {
+            let sizes: Vec<u64> = source
+                .files
+                .iter()
+                .filter(|(_, file)| file.path.starts_with(folder))
+                .map(|(_, file)| file.bytes)
+                .collect();
+            let found =
+                format!("{}, {}B", phrase::count(sizes.len(), "transcript"), phrase::rounded(sizes.iter().sum()));
+            self.add(
+                "Transcripts",
+                false,
+                Some(paths::of(folder)),
+                if folder.exists() { found } else { "not there".into() },
+            );
         }
     }
 
@@ -54,7 +71,8 @@ impl Checks {
             let holder = if installed.is_command { installed.root() } else { paths::parent(installed.root()) };
             *by_folder.entry(holder).or_default() += 1;
         }
-        let personal: Vec<String> = inventory.locations.claude.iter().map(|config| format!("{config}/skills")).collect();
+        let personal: Vec<String> =
+            inventory.locations.claude.iter().map(|config| format!("{config}/skills")).collect();
         personal.iter().for_each(|folder| *by_folder.entry(folder).or_default() += 0);
         for (folder, count) in by_folder {
             self.add("Skills", false, Some(folder.into()), phrase::count(count, "skill"));
@@ -69,20 +87,26 @@ impl Checks {
     }
 
     fn history(&mut self, gathered: &Gathered) {
-        for store in gathered.sources.iter().filter_map(|source| source.store.as_ref()).filter(|store| store.borrow().exists()) {
+        for store in
+            gathered.sources.iter().filter_map(|source| source.store.as_ref()).filter(|store| store.borrow().exists())
+        {
             self.add("History", false, Some(paths::of(&store.borrow().path)), "in use");
         }
         gathered.save_failures.iter().for_each(|failure| self.add("History", true, None, format!("{failure:#}")));
         for config in &gathered.inventory.locations.claude {
             let is_hooked = SettingsFile::read(config).is_ok_and(|settings| settings.installed_program().is_some());
-            let detail = if is_hooked { "the hook is installed" } else { "no hook; `skillstats hook install` adds one" };
+            let detail =
+                if is_hooked { "the hook is installed" } else { "no hook; `skillstats hook install` adds one" };
             self.add("History", false, Some(config.clone()), detail);
         }
     }
 
     fn skipped(&mut self, gathered: &Gathered) {
-        let unreadable = gathered.sources.iter().flat_map(|source| &source.unreadable).map(|(path, cause)| (paths::of(path), cause));
-        for (path, cause) in unreadable.chain(gathered.inventory.problems.iter().map(|(path, cause)| (path.clone(), cause))) {
+        let unreadable =
+            gathered.sources.iter().flat_map(|source| &source.unreadable).map(|(path, cause)| (paths::of(path), cause));
+        for (path, cause) in
+            unreadable.chain(gathered.inventory.problems.iter().map(|(path, cause)| (path.clone(), cause)))
+        {
             self.add("Skipped", true, Some(path), format!("cannot be read: {cause}"));
         }
         for (file, transcript) in gathered.sources.iter().flat_map(Source::present) {
@@ -100,18 +124,26 @@ impl Checks {
     fn format(&mut self, gathered: &Gathered) {
         let present = || gathered.sources.iter().flat_map(Source::present);
         let is_conversation = |path: &std::path::Path| path.file_name().is_some_and(|name| name != "journal.jsonl");
-        let substantial: Vec<_> = present().filter(|(file, _)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
+        let substantial: Vec<_> =
+            present().filter(|(file, _)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
         let unrecognised = substantial.iter().filter(|(_, transcript)| transcript.spans.is_empty()).count();
         let strange: u64 = present().map(|(_, transcript)| transcript.skipped.strange_records).sum();
-        let activations = || present().flat_map(|(_, transcript)| &transcript.observations).filter(|seen| seen.kind == Kind::Activation);
+        let activations = || {
+            present().flat_map(|(_, transcript)| &transcript.observations).filter(|seen| seen.kind == Kind::Activation)
+        };
         let unanswered = activations().filter(|seen| seen.provisional).count();
         let signs = [
-            (unrecognised * 4 > substantial.len()).then(|| format!("{} with no session in them", phrase::count(unrecognised, "transcript"))),
+            (unrecognised * 4 > substantial.len())
+                .then(|| format!("{} with no session in them", phrase::count(unrecognised, "transcript"))),
             (strange > 0).then(|| format!("{} that fit no known pattern", phrase::count(strange, "skill record"))),
-            (unanswered > 2 && unanswered * 2 > activations().count()).then(|| format!("{} with no result", phrase::count(unanswered, "skill call"))),
+            (unanswered > 2 && unanswered * 2 > activations().count())
+                .then(|| format!("{} with no result", phrase::count(unanswered, "skill call"))),
         ];
         let signs: Vec<String> = signs.into_iter().flatten().collect();
-        let changed = format!("transcripts may have changed format: {}. Counts may be low; upgrade skillstats before deleting files", signs.join(", "));
+        let changed = format!(
+            "transcripts may have changed format: {}. Counts may be low; upgrade skillstats before deleting files",
+            signs.join(", ")
+        );
         self.add("Format", !signs.is_empty(), None, if signs.is_empty() { "no sign of a change" } else { &changed });
     }
 }
@@ -135,7 +167,11 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
         page.styled(BOLD, topic[0].topic);
         let shown = if options.all { topic.len() } else { topic.len().min(ENOUGH) };
         for check in &topic[..shown] {
-            let path = check.path.as_ref().map(|path| format!("{}: ", gathered.inventory.locations.abbreviate(path))).unwrap_or_default();
+            let path = check
+                .path
+                .as_ref()
+                .map(|path| format!("{}: ", gathered.inventory.locations.abbreviate(path)))
+                .unwrap_or_default();
             page.indented(if check.is_warning { WARNING } else { PLAIN }, "  ", &format!("{path}{}", check.detail));
         }
         if shown < topic.len() {

@@ -8,7 +8,9 @@ use crate::render::terminal;
 
 /// The evidence, row by row
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skillstats events --skill pdf --since yesterday\n  skillstats events --format jsonl")]
+#[command(
+    after_help = "Examples:\n  skillstats events --skill pdf --since yesterday\n  skillstats events --format jsonl"
+)]
 pub struct Arguments {}
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {

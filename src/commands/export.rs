@@ -25,16 +25,21 @@ pub struct Arguments {
 }
 
 fn machine(name: &str) -> Result<String, &'static str> {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     if is_plain { Ok(name.into()) } else { Err("start with a letter, and use only letters, digits, `-`, `_` and `.`") }
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
-    ensure!(options.from.is_empty(), "`export` writes this machine's data; to join exports, copy their folders together");
+    ensure!(
+        options.from.is_empty(),
+        "`export` writes this machine's data; to join exports, copy their folders together"
+    );
     let folder = &arguments.folder;
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
     let workspace = Workspace::open(options)?;
-    let own_name = || if options.demo { "demo".into() } else { exports::machine_name(&workspace.dataset.inventory.locations) };
+    let own_name =
+        || if options.demo { "demo".into() } else { exports::machine_name(&workspace.dataset.inventory.locations) };
     let machine = arguments.machine.clone().unwrap_or_else(own_name);
     let written = workspace.dataset.export(folder, &machine, arguments.full_paths, &workspace.filter)?;
     let mut page = Page::new(console.width);

@@ -10,7 +10,9 @@ use crate::{paths, phrase};
 
 /// Which files each skill loads, with a verdict on each
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skillstats files\n  skillstats files pdf\n  skillstats files pdf references/forms.md")]
+#[command(
+    after_help = "Examples:\n  skillstats files\n  skillstats files pdf\n  skillstats files pdf references/forms.md"
+)]
 pub struct Arguments {
     /// Show only this skill, with the reason for every verdict
     #[arg(value_name = "SKILL")]
@@ -41,7 +43,9 @@ fn one_file<'a>(rows: &'a [FileRow], typed: &str) -> Result<&'a FileRow> {
     let wanted = paths::clean(&typed.replace('\\', "/"));
     let mut found: Vec<&FileRow> = rows.iter().filter(|row| row.file == wanted).collect();
     if found.is_empty() {
-        found.extend(rows.iter().filter(|row| paths::ends_with(&row.file, &wanted) || paths::ends_with(&wanted, &row.file)));
+        found.extend(
+            rows.iter().filter(|row| paths::ends_with(&row.file, &wanted) || paths::ends_with(&wanted, &row.file)),
+        );
     }
     match found[..] {
         [only] => Ok(only),

@@ -21,7 +21,9 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Remove events for good: those before a date, those of a --project, or those that are both
-    #[command(after_help = "Examples:\n  skillstats history forget --before 1y\n  skillstats history forget --project shop --yes")]
+    #[command(
+        after_help = "Examples:\n  skillstats history forget --before 1y\n  skillstats history forget --project shop --yes"
+    )]
     Forget {
         /// Forget what happened before this time; a date itself is kept
         #[arg(long, value_name = "WHEN")]
@@ -58,11 +60,15 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let (inventory, calendar) = (&workspace.gathered.inventory, workspace.dataset.assumptions.calendar);
     let (mut page, mut rows) = (Page::new(console.width), Vec::new());
-    let stores = workspace.gathered.sources.iter().filter_map(|source: &Source| Some((source, source.store.as_ref()?.borrow())));
+    let stores =
+        workspace.gathered.sources.iter().filter_map(|source: &Source| Some((source, source.store.as_ref()?.borrow())));
     for (source, store) in stores.filter(|(_, store)| store.exists()) {
         let transcripts: Vec<_> = source.transcripts().collect();
         let derived = events::derive(&transcripts, inventory);
-        let (first, last) = (derived.sessions.iter().map(|session| session.start).min(), derived.sessions.iter().map(|session| session.end).max());
+        let (first, last) = (
+            derived.sessions.iter().map(|session| session.start).min(),
+            derived.sessions.iter().map(|session| session.end).max(),
+        );
         let gaps = source.gaps(inventory.settings.retention_days(), calendar.now);
         let kept = Kept {
             agent: source.agent.map(|agent| agent.to_string()).unwrap_or_default(),
@@ -77,12 +83,34 @@ fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
             gaps: gaps.iter().map(|(from, to)| [*from, *to].map(calendar::rfc3339)).collect(),
         };
         let days = |from: Instant, to: Instant| format!("from {} to {}", calendar.day(from), calendar.day(to));
-        page.styled(BOLD, &format!("{} ({}B)", inventory.locations.abbreviate(&kept.path), phrase::rounded(kept.bytes)));
+        page.styled(
+            BOLD,
+            &format!("{} ({}B)", inventory.locations.abbreviate(&kept.path), phrase::rounded(kept.bytes)),
+        );
         let span = first.zip(last).map(|(first, last)| format!(" {}", days(first, last))).unwrap_or_default();
-        page.indented(PLAIN, "  ", &format!("{} in {}{span}", phrase::count(kept.events, "event"), phrase::count(kept.sessions, "session")));
-        page.indented(PLAIN, "  ", &format!("{}, of which {} no longer on disk", phrase::count(kept.transcripts, "transcript"), kept.deleted_transcripts));
+        page.indented(
+            PLAIN,
+            "  ",
+            &format!("{} in {}{span}", phrase::count(kept.events, "event"), phrase::count(kept.sessions, "session")),
+        );
+        page.indented(
+            PLAIN,
+            "  ",
+            &format!(
+                "{}, of which {} no longer on disk",
+                phrase::count(kept.transcripts, "transcript"),
+                kept.deleted_transcripts
+            ),
+        );
         for (from, to) in &gaps {
-            page.indented(WARNING, "  ", &format!("Gap: transcripts {} may have expired unseen. `skillstats hook install` prevents this.", days(*from, *to)));
+            page.indented(
+                WARNING,
+                "  ",
+                &format!(
+                    "Gap: transcripts {} may have expired unseen. `skillstats hook install` prevents this.",
+                    days(*from, *to)
+                ),
+            );
         }
         if gaps.is_empty() {
             page.indented(PLAIN, "  ", "No gaps since the first sync");
@@ -90,25 +118,42 @@ fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
         rows.push(kept);
     }
     if rows.is_empty() {
-        page.line(&format!("There is no history yet. It will be kept in {} once there are transcripts.", inventory.locations.history.display()));
+        page.line(&format!(
+            "There is no history yet. It will be kept in {} once there are transcripts.",
+            inventory.locations.history.display()
+        ));
     }
     console.show(|| Rows::of(&rows), &json!({}), || Ok(page))
 }
 
 fn forget(before: Option<&str>, is_confirmed: bool, options: &Options, console: &mut Console) -> Result<()> {
-    ensure!(before.is_some() || !options.project.is_empty(), "say what to forget, with --before DATE or --project PROJECT");
-    let has_other_filter = options.since.is_some() || options.until.is_some() || !options.skill.is_empty() || options.agent.is_some();
+    ensure!(
+        before.is_some() || !options.project.is_empty(),
+        "say what to forget, with --before DATE or --project PROJECT"
+    );
+    let has_other_filter =
+        options.since.is_some() || options.until.is_some() || !options.skill.is_empty() || options.agent.is_some();
     ensure!(!has_other_filter, "`history forget` selects by --before and --project only; leave out the other filters");
     let calendar = workspace::calendar(options)?;
     let before = before.map(|text| calendar.stretch(text)).transpose()?.map(|(start, _)| start);
     let workspace = Workspace::open(options)?;
     let (known, mut forgetting) = (&workspace.dataset.events, Forgetting::default());
     // What has not happened yet is not forgotten in advance.
-    let latest = known.sessions.iter().map(|session| session.end).chain(known.events.last().map(|event| event.seen.time)).max().unwrap_or(0) + 1;
+    let latest = known
+        .sessions
+        .iter()
+        .map(|session| session.end)
+        .chain(known.events.last().map(|event| event.seen.time))
+        .max()
+        .unwrap_or(0)
+        + 1;
     let before = before.map_or(latest, |before| before.min(latest.max(calendar.now)));
     match &workspace.filter.projects {
         Some(projects) => {
-            let sessions = known.sessions.iter().filter(|session| session.project.as_deref().is_some_and(|project| projects.contains(project)));
+            let sessions = known
+                .sessions
+                .iter()
+                .filter(|session| session.project.as_deref().is_some_and(|project| projects.contains(project)));
             forgetting.sessions = sessions.map(|session| (session.id.clone(), before)).collect();
         }
         None => forgetting.before = Some(before),

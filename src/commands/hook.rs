@@ -83,7 +83,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 fn manage(action: Action, console: &mut Console) -> Result<()> {
     let locations = Locations::from_environment()?;
     // Every file is read before any is changed, so that a bad one stops the whole job.
-    let files: Vec<SettingsFile> = locations.claude.iter().map(|config| SettingsFile::read(config)).collect::<Result<_>>()?;
+    let files: Vec<SettingsFile> =
+        locations.claude.iter().map(|config| SettingsFile::read(config)).collect::<Result<_>>()?;
     let (mut page, mut rows) = (Page::new(console.width), Vec::new());
     for mut settings in files {
         let is_changed = match action {
@@ -94,7 +95,9 @@ fn manage(action: Action, console: &mut Console) -> Result<()> {
         let (path, program) = (paths::of(&settings.path), settings.installed_program());
         let file = locations.abbreviate(&path);
         page.line(&match &program {
-            Some(_) if is_changed => format!("Installed the hook in {file}. History now syncs whenever a session ends."),
+            Some(_) if is_changed => {
+                format!("Installed the hook in {file}. History now syncs whenever a session ends.")
+            }
             Some(program) if !Path::new(program).is_file() => {
                 format!("The hook in {file} runs {program}, which is gone. Run `skillstats hook install` again.")
             }

@@ -15,7 +15,9 @@ use crate::{paths, phrase};
 
 /// Find what stops a skill from loading or working
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skillstats lint\n  skillstats lint skills/ --profile spec --format github\n  skillstats lint --explain orphan-file")]
+#[command(
+    after_help = "Examples:\n  skillstats lint\n  skillstats lint skills/ --profile spec --format github\n  skillstats lint --explain orphan-file"
+)]
 pub struct Arguments {
     /// Check the skills at or under these, without transcripts [default: every installed skill]
     #[arg(value_name = "PATH")]
@@ -36,7 +38,13 @@ pub struct Arguments {
 
 fn rule(name: &str) -> Result<&'static Rule> {
     let names: Vec<&str> = RULES.iter().map(|rule| rule.name).collect();
-    let unknown = || format!("there is no rule `{name}`.{} The rules are {}", phrase::suggestion(name, names.iter().copied()), names.join(", "));
+    let unknown = || {
+        format!(
+            "there is no rule `{name}`.{} The rules are {}",
+            phrase::suggestion(name, names.iter().copied()),
+            names.join(", ")
+        )
+    };
     RULES.iter().find(|rule| rule.name == name).with_context(unknown)
 }
 
@@ -51,23 +59,47 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         rule(ignored.split(':').next().unwrap_or_default())?;
     }
     if arguments.paths.is_empty() {
-        ensure!(options.from.is_empty() || !options.skills.is_empty(), "exports hold no text to check; add --skills with the skills' folder");
+        ensure!(
+            options.from.is_empty() || !options.skills.is_empty(),
+            "exports hold no text to check; add --skills with the skills' folder"
+        );
         let workspace = Workspace::open(options)?;
         return check(&workspace.dataset, &workspace.filter, arguments, options, console);
     }
     let mut inventory = Inventory::empty(&Locations::from_environment()?);
     for typed in arguments.paths.iter().chain(&options.skills) {
         let path = inventory.locations.absolute(typed);
-        let (strays, folder) = (inventory.strays.len(), if std::path::Path::new(&path).is_file() { paths::parent(&path) } else { &path });
+        let (strays, folder) =
+            (inventory.strays.len(), if std::path::Path::new(&path).is_file() { paths::parent(&path) } else { &path });
         let found = inventory.add_named_folder(folder) + inventory.strays.len() - strays;
-        ensure!(found > 0, "there is no SKILL.md at or under {}; name a skill's folder, or one that holds skills", typed.display());
+        ensure!(
+            found > 0,
+            "there is no SKILL.md at or under {}; name a skill's folder, or one that holds skills",
+            typed.display()
+        );
     }
     let dataset = Dataset::new(&inventory, Vec::new(), None, workspace::assumptions(options)?);
-    check(&dataset, &Filter { skills: selection::skills(&dataset, &options.skill)?, ..Filter::default() }, arguments, options, console)
+    check(
+        &dataset,
+        &Filter { skills: selection::skills(&dataset, &options.skill)?, ..Filter::default() },
+        arguments,
+        options,
+        console,
+    )
 }
 
-fn check(dataset: &Dataset, filter: &Filter, arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
-    let linted = lint::lint(dataset, filter, &Settings { profile: arguments.profile, ignored: &arguments.ignore, is_inventory: arguments.paths.is_empty() })?;
+fn check(
+    dataset: &Dataset,
+    filter: &Filter,
+    arguments: &Arguments,
+    options: &Options,
+    console: &mut Console,
+) -> Result<Status> {
+    let linted = lint::lint(
+        dataset,
+        filter,
+        &Settings { profile: arguments.profile, ignored: &arguments.ignore, is_inventory: arguments.paths.is_empty() },
+    )?;
     let (findings, locations) = (&linted.findings, &dataset.inventory.locations);
     if linted.scores.skills.is_empty() {
         console::note("no skill is installed; give the path of one to check");

@@ -2,22 +2,23 @@
 
 mod chart;
 mod completions;
-mod lint;
-mod report;
 mod console;
 mod cost;
 mod dead;
 mod doctor;
+mod eval;
 mod events;
 mod export;
 mod files;
 mod history;
 mod hook;
+mod lint;
 mod man;
 mod notices;
 mod options;
 mod progress;
 mod query;
+mod report;
 mod selection;
 mod sync;
 mod usage;
@@ -56,6 +57,7 @@ enum Command {
     Query(query::Arguments),
     Export(export::Arguments),
     Lint(lint::Arguments),
+    Eval(eval::Arguments),
     Sync(sync::Arguments),
     History(history::Arguments),
     Hook(hook::Arguments),
@@ -81,7 +83,7 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
     let options = &options;
     let is_offered = match console.format {
         Format::Github | Format::Sarif => matches!(command, Some(Command::Lint(_))),
-        Format::Junit => false,
+        Format::Junit => matches!(command, Some(Command::Eval(_))),
         _ => true,
     };
     anyhow::ensure!(is_offered, "this command has no {} format; choose table, json, jsonl, csv or md", console.format);
@@ -93,6 +95,7 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
         Command::Report(arguments) => report::run(&arguments, options, console),
         Command::Chart(arguments) => chart::run(&arguments, options, console),
         Command::Lint(arguments) => lint::run(&arguments, options, console),
+        Command::Eval(arguments) => eval::run(&arguments, options, console),
         Command::Events(_) => events::run(options, console),
         Command::Query(arguments) => query::run(&arguments, options, console),
         Command::Export(arguments) => export::run(&arguments, options, console),
@@ -109,7 +112,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut console = Console::new(cli.options.format());
     let is_closed_pipe = |error: &anyhow::Error| {
-        error.chain().any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe))
+        error.chain().any(|cause| {
+            cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+        })
     };
     let status = match run(cli, &mut console).and_then(|status| console.flush().map(|()| status)) {
         Ok(status) => status,

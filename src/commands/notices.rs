@@ -23,14 +23,17 @@ pub fn in_words(skipped: &Skipped) -> Vec<String> {
 }
 
 pub fn about_unsaved(failure: &anyhow::Error) {
-    console::warning(&format!("{failure:#}. This result is whole, but was not kept: free some space, or set SKILLSTATS_HOME to a writable folder"));
+    console::warning(&format!(
+        "{failure:#}. This result is whole, but was not kept: free some space, or set SKILLSTATS_HOME to a writable folder"
+    ));
 }
 
 pub fn about_scan(gathered: &Gathered, options: &Options) {
     gathered.save_failures.iter().for_each(about_unsaved);
     let mut skipped = Skipped::default();
     gathered.sources.iter().flat_map(Source::present).for_each(|(_, transcript)| skipped += transcript.skipped);
-    let unreadable = gathered.sources.iter().map(|source| source.unreadable.len()).sum::<usize>() + gathered.inventory.problems.len();
+    let unreadable = gathered.sources.iter().map(|source| source.unreadable.len()).sum::<usize>()
+        + gathered.inventory.problems.len();
     let mut parts = in_words(&skipped);
     parts.extend((unreadable > 0).then(|| phrase::count(unreadable, "unreadable file")));
     if !parts.is_empty() {
@@ -38,7 +41,8 @@ pub fn about_scan(gathered: &Gathered, options: &Options) {
     }
     if options.from.is_empty() && gathered.transcripts().is_empty() {
         let folders = gathered.sources.iter().flat_map(|source| source.folders.first());
-        let folders: Vec<String> = folders.map(|folder| gathered.inventory.locations.abbreviate(&paths::of(folder))).collect();
+        let folders: Vec<String> =
+            folders.map(|folder| gathered.inventory.locations.abbreviate(&paths::of(folder))).collect();
         console::note(&format!(
             "no transcripts in {}. Set CLAUDE_CONFIG_DIR or pass --transcripts if they are elsewhere, or try --demo",
             folders.join(" or ")
@@ -50,10 +54,15 @@ pub fn about_expiry(gathered: &Gathered, options: &Options, now: Instant) {
     let claude = gathered.sources.iter().filter(|source| source.agent == Some(Agent::Claude));
     let retention = gathered.inventory.settings.retention_days();
     let is_at_risk = |(source, config): &(&Source, &String)| {
-        let is_expiring = source.files.iter().any(|(_, file)| now - file.modified > (retention - NOTICE_DAYS).max(retention / 2) * DAY);
+        let is_expiring = source
+            .files
+            .iter()
+            .any(|(_, file)| now - file.modified > (retention - NOTICE_DAYS).max(retention / 2) * DAY);
         is_expiring && SettingsFile::read(config).is_ok_and(|settings| settings.installed_program().is_none())
     };
     if options.uses_history() && claude.zip(&gathered.inventory.locations.claude).any(|pair| is_at_risk(&pair)) {
-        console::note(&format!("Claude Code deletes transcripts after {retention} days; `skillstats hook install` saves each session's events in time"));
+        console::note(&format!(
+            "Claude Code deletes transcripts after {retention} days; `skillstats hook install` saves each session's events in time"
+        ));
     }
 }

@@ -66,7 +66,10 @@ pub struct Options {
 }
 
 fn chars_per_token(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.1..=100.0).contains(number)).ok_or("give a number from 0.1 to 100, such as 3.5")
+    text.parse()
+        .ok()
+        .filter(|number| (0.1..=100.0).contains(number))
+        .ok_or("give a number from 0.1 to 100, such as 3.5")
 }
 
 impl Options {
@@ -79,7 +82,10 @@ impl Options {
     }
 
     pub fn require_history(&self, command: &str) -> anyhow::Result<()> {
-        anyhow::ensure!(self.uses_history(), "`{command}` works on this machine's history; leave out --no-history, --demo, --transcripts and --from");
+        anyhow::ensure!(
+            self.uses_history(),
+            "`{command}` works on this machine's history; leave out --no-history, --demo, --transcripts and --from"
+        );
         Ok(())
     }
 }

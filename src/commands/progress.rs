@@ -16,7 +16,8 @@ pub struct ScanBar {
 
 impl ScanBar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}").unwrap_or(ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}")
+            .unwrap_or(ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         Self { bar: bar.with_style(style).with_finish(ProgressFinish::AndClear), shown: Once::new() }
     }

@@ -61,7 +61,11 @@ fn list(console: &mut Console) -> Result<()> {
         page.styled(BOLD, query.name());
         page.indented(DIM, "  ", query.purpose());
     }
-    console.show(|| rows_of(["name", "purpose"], queries::ALL.iter().map(|query| [query.name(), query.purpose()])), &json!({}), || Ok(page))
+    console.show(
+        || rows_of(["name", "purpose"], queries::ALL.iter().map(|query| [query.name(), query.purpose()])),
+        &json!({}),
+        || Ok(page),
+    )
 }
 
 fn schema(console: &mut Console) -> Result<()> {
@@ -75,6 +79,12 @@ fn schema(console: &mut Console) -> Result<()> {
         page.grid(&grid);
         page.blank();
     }
-    let columns = |table: Table| table.columns().into_iter().map(move |column| [table.as_str(), column.name, column.type_name, column.about]);
-    console.show(|| rows_of(["table", "column", "type", "meaning"], Table::ALL.into_iter().flat_map(columns)), &json!({}), || Ok(page))
+    let columns = |table: Table| {
+        table.columns().into_iter().map(move |column| [table.as_str(), column.name, column.type_name, column.about])
+    };
+    console.show(
+        || rows_of(["table", "column", "type", "meaning"], Table::ALL.into_iter().flat_map(columns)),
+        &json!({}),
+        || Ok(page),
+    )
 }

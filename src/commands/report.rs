@@ -33,9 +33,12 @@ pub struct Arguments {
 fn period(arguments: &Arguments, options: &Options, calendar: &Calendar) -> Result<Period> {
     let week_from = |monday| Period { start: calendar.start_of(monday), end: calendar.start_of(monday + Days::new(7)) };
     if let Some(week) = &arguments.week {
-        return calendar::parse_week(week).map(week_from).with_context(|| format!("`{week}` is not a week that exists. Write it like 2026-W52"));
+        return calendar::parse_week(week)
+            .map(week_from)
+            .with_context(|| format!("`{week}` is not a week that exists. Write it like 2026-W52"));
     }
-    let (window, today) = (calendar.window(options.since.as_deref(), options.until.as_deref())?, calendar.day(calendar.now));
+    let (window, today) =
+        (calendar.window(options.since.as_deref(), options.until.as_deref())?, calendar.day(calendar.now));
     let period = match (window.since, window.until) {
         (None, None) => week_from(calendar::monday_of(today) - Days::new(7)),
         (None, Some(end)) => Period { start: end - 7 * DAY, end },
@@ -53,10 +56,17 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         Format::Table => "html",
         format => format.as_str(),
     };
-    let usual = || if asked == "json" { "-".into() } else { format!("skillstats-{}.{asked}", period.name(&calendar).replace(' ', "-")).into() };
+    let usual = || {
+        if asked == "json" {
+            "-".into()
+        } else {
+            format!("skillstats-{}.{asked}", period.name(&calendar).replace(' ', "-")).into()
+        }
+    };
     let path: PathBuf = arguments.output.clone().unwrap_or_else(usual);
     let is_printed = path == Path::new("-");
-    let ending = if is_printed { asked.into() } else { path.extension().unwrap_or_default().to_string_lossy().to_lowercase() };
+    let ending =
+        if is_printed { asked.into() } else { path.extension().unwrap_or_default().to_string_lossy().to_lowercase() };
     match ending.as_str() {
         "md" if is_printed => bail!("a Markdown report has its charts beside it; name a file with -o"),
         "html" | "htm" | "md" | "json" => disk::check_output(&path)?,
@@ -64,14 +74,27 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     }
     let workspace = Workspace::open(options)?;
     let digest = workspace.dataset.digest(period, &workspace.filter, arguments.full_paths)?;
-    let health = workspace.dataset.exports.is_none().then(|| lint::health(&workspace.dataset, &workspace.filter)).transpose()?.flatten();
+    let health = workspace
+        .dataset
+        .exports
+        .is_none()
+        .then(|| lint::health(&workspace.dataset, &workspace.filter))
+        .transpose()?
+        .flatten();
     let outline = report::outline(&digest, health.as_ref(), options.chars_per_token);
     let mut bytes = Vec::new();
     match ending.as_str() {
-        "json" => formats::write(&mut bytes, Format::Json, &Rows::of(&digest.usage.rows), &report::json(&digest, health.as_ref()))?,
+        "json" => formats::write(
+            &mut bytes,
+            Format::Json,
+            &Rows::of(&digest.usage.rows),
+            &report::json(&digest, health.as_ref()),
+        )?,
         "md" => {
             let (text, pictures) = report::markdown(&outline, &path.file_stem().unwrap_or_default().to_string_lossy())?;
-            pictures.iter().try_for_each(|(name, svg)| disk::write_atomically(&path.with_file_name(name), svg.as_bytes()))?;
+            pictures
+                .iter()
+                .try_for_each(|(name, svg)| disk::write_atomically(&path.with_file_name(name), svg.as_bytes()))?;
             bytes = text.into();
         }
         _ => bytes = report::html(&outline)?.into(),

@@ -16,13 +16,23 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
     let (known, labels, mut ids) = (dataset.skill_names()?, dataset.labels()?, BTreeSet::new());
     for typed in names {
         let name = paths::fold(typed.trim_matches('/'));
-        let exact = known.iter().filter(|skill| [&skill.skill, &skill.skill_id, labels.of(&skill.skill_id, "")].contains(&typed.as_str()));
+        let exact = known
+            .iter()
+            .filter(|skill| [&skill.skill, &skill.skill_id, labels.of(&skill.skill_id, "")].contains(&typed.as_str()));
         let mut found: Vec<_> = exact.collect();
         if found.is_empty() {
-            found.extend(known.iter().filter(|skill| [&skill.skill, identity::unprefixed(&skill.skill)].map(paths::fold).contains(&name)));
+            found.extend(
+                known.iter().filter(|skill| {
+                    [&skill.skill, identity::unprefixed(&skill.skill)].map(paths::fold).contains(&name)
+                }),
+            );
         }
         let near = || phrase::suggestion(typed, known.iter().map(|skill| skill.skill.as_str()));
-        ensure!(!found.is_empty(), "there is no skill called `{typed}`.{} `skillstats usage --all` lists them all", near());
+        ensure!(
+            !found.is_empty(),
+            "there is no skill called `{typed}`.{} `skillstats usage --all` lists them all",
+            near()
+        );
         ids.extend(found.into_iter().map(|skill| skill.skill_id.clone()));
     }
     Ok(Some(ids))
@@ -44,10 +54,16 @@ pub fn projects(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<S
             // Exports know a project only by its folder's name.
             &|project| !project.contains('/') && project == paths::name(holder.as_ref().unwrap_or(&path)),
         ];
-        let matches = tests.map(|test| known.iter().filter(|project| test(project)).map(|project| (*project).to_owned()).collect::<Vec<_>>());
+        let matches = tests.map(|test| {
+            known.iter().filter(|project| test(project)).map(|project| (*project).to_owned()).collect::<Vec<_>>()
+        });
         let found = matches.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
         let near = || phrase::suggestion(paths::name(&cleaned), known.iter().map(|project| paths::name(project)));
-        ensure!(!found.is_empty(), "no session belongs to a project `{typed}`.{} `skillstats query by-project` lists those that used a skill", near());
+        ensure!(
+            !found.is_empty(),
+            "no session belongs to a project `{typed}`.{} `skillstats query by-project` lists those that used a skill",
+            near()
+        );
         projects.extend(found);
     }
     Ok(Some(projects))

@@ -28,7 +28,9 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open_quietly(options, Thoroughness::Sieved)?;
     let (gathered, dataset) = (workspace.gathered, &workspace.dataset);
     if let Some(failure) = gathered.save_failures.first() {
-        bail!("{failure:#}. What was stored before is intact. Free some space, or set SKILLSTATS_HOME to a writable folder");
+        bail!(
+            "{failure:#}. What was stored before is intact. Free some space, or set SKILLSTATS_HOME to a writable folder"
+        );
     }
     notices::about_scan(gathered, options);
     // Judging is what records the files that skills have now.
@@ -40,7 +42,8 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
         events: dataset.events.events.len(),
     };
     if console.format == Format::Table {
-        let (transcripts, events, sessions) = (count(synced.transcripts, "transcript"), count(synced.events, "event"), count(synced.sessions, "session"));
+        let (transcripts, events, sessions) =
+            (count(synced.transcripts, "transcript"), count(synced.events, "event"), count(synced.sessions, "session"));
         console.line(&format!("Read {} of {transcripts}; history holds {events} from {sessions}.", synced.read))?;
     } else {
         console.rows(&Rows::of([&synced]), &json!({}))?;

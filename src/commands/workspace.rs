@@ -51,12 +51,15 @@ impl Workspace {
         let user = Locations::from_environment()?;
         let demo_home = options.demo.then(demo::build).transpose()?;
         let locations = demo_home.as_ref().map_or_else(|| user.clone(), |home| Locations::within(home.path()));
-        let mut inventory = if options.from.is_empty() { Inventory::discover(&locations) } else { Inventory::empty(&locations) };
+        let mut inventory =
+            if options.from.is_empty() { Inventory::discover(&locations) } else { Inventory::empty(&locations) };
         for folder in &options.skills {
             let found = inventory.add_named_folder(&user.absolute(folder));
             ensure!(found > 0, "--skills {}: there is no SKILL.md at or under that folder", folder.display());
         }
-        let existing = |typed: &Vec<std::path::PathBuf>| typed.iter().map(|path| user.absolute(path).into()).collect::<Vec<std::path::PathBuf>>();
+        let existing = |typed: &Vec<std::path::PathBuf>| {
+            typed.iter().map(|path| user.absolute(path).into()).collect::<Vec<std::path::PathBuf>>()
+        };
         let transcripts = existing(&options.transcripts);
         if let Some(absent) = transcripts.iter().find(|path| !path.exists()) {
             anyhow::bail!("--transcripts {}: there is no such file or folder", absent.display());
@@ -66,13 +69,15 @@ impl Workspace {
             _ if transcripts.is_empty() && options.from.is_empty() => Plan::WithoutHistory,
             _ => Plan::Only(transcripts),
         };
-        let gathered = Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
+        let gathered =
+            Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
         let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), gathered.main_store(), assumptions);
         if !options.from.is_empty() {
             dataset.exports = Some(Exports::open(&existing(&options.from), &gathered.inventory)?);
         }
         let skills = selection::skills(&dataset, &options.skill)?;
-        let filter = Filter { window, skills, projects: selection::projects(&dataset, &options.project)?, agent: options.agent };
+        let filter =
+            Filter { window, skills, projects: selection::projects(&dataset, &options.project)?, agent: options.agent };
         Ok(Self { gathered, dataset, filter, shows_all: options.all, _demo_home: demo_home })
     }
 
@@ -81,7 +86,13 @@ impl Workspace {
         if coverage.sessions == 0 && self.dataset.coverage(&Filter::default())?.sessions > 0 {
             console::note("no session matches these filters; widen --since and --until, or drop --project and --agent");
         }
-        Ok(View { width: console.width, shows_all: self.shows_all, calendar: self.dataset.assumptions.calendar, coverage, labels })
+        Ok(View {
+            width: console.width,
+            shows_all: self.shows_all,
+            calendar: self.dataset.assumptions.calendar,
+            coverage,
+            labels,
+        })
     }
 
     /// What JSON says beside the rows: the window asked for, the span covered, and `own` fields.

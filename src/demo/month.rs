@@ -43,11 +43,16 @@ pub fn record(home: &Path) -> std::io::Result<()> {
 
 fn use_skill(session: &mut Recorder, skill: &Skill, folder: &str, week: usize, random: &mut Rng) {
     let chars = skill.instructions().len();
-    if random.f32() < skill.typed { session.typed(skill.name, folder, chars) } else { session.chosen(skill.name, folder, chars) };
+    if random.f32() < skill.typed {
+        session.typed(skill.name, folder, chars)
+    } else {
+        session.chosen(skill.name, folder, chars)
+    };
     for file in skill.files {
         let path = format!("{folder}/{}", file.0);
         // In the last week one script breaks, and one guide stops being read.
-        let (is_broken, is_dropped) = (week == 3 && file.0 == "scripts/check.sh", week == 3 && file.0 == "references/examples.md");
+        let (is_broken, is_dropped) =
+            (week == 3 && file.0 == "scripts/check.sh", week == 3 && file.0 == "references/examples.md");
         if random.f32() >= file.2 || is_dropped {
             continue;
         }

@@ -16,7 +16,14 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(session: &str, cwd: &str, start: Instant) -> Self {
-        Self { session: session.into(), cwd: cwd.into(), model: "claude-opus-5".into(), time: start, text: String::new(), count: 0 }
+        Self {
+            session: session.into(),
+            cwd: cwd.into(),
+            model: "claude-opus-5".into(),
+            time: start,
+            text: String::new(),
+            count: 0,
+        }
     }
 
     fn uuid(&self) -> String {
@@ -25,7 +32,8 @@ impl Recorder {
 
     /// Adds a record with these fields beside the usual ones.
     pub fn record(&mut self, kind: &str, fields: Value) -> &mut Self {
-        let mut record = json!({"parentUuid": (self.count > 0).then(|| self.uuid()), "isSidechain": false, "type": kind});
+        let mut record =
+            json!({"parentUuid": (self.count > 0).then(|| self.uuid()), "isSidechain": false, "type": kind});
         (self.count, self.time) = (self.count + 1, self.time + 1_000);
         let usual = json!({"uuid": self.uuid(), "timestamp": calendar::rfc3339(self.time), "cwd": self.cwd, "sessionId": self.session, "version": "2.1.247"});
         for more in [usual, fields] {
@@ -50,7 +58,10 @@ impl Recorder {
     pub fn call(&mut self, tool: &str, input: Value) -> String {
         let id = format!("toolu_{}_", self.uuid());
         let content = json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]);
-        self.record("assistant", json!({"message": {"model": self.model, "id": format!("msg_{}", self.uuid()), "content": content}}));
+        self.record(
+            "assistant",
+            json!({"message": {"model": self.model, "id": format!("msg_{}", self.uuid()), "content": content}}),
+        );
         id
     }
 
@@ -72,11 +83,16 @@ impl Recorder {
 
     pub fn chosen(&mut self, name: &str, folder: &str, chars: usize) -> &mut Self {
         let call = self.call("Skill", json!({"skill": name}));
-        self.result(&call, &format!("Launching skill: {name}"), false, json!({"success": true})).body(folder, chars, Some(&call))
+        self.result(&call, &format!("Launching skill: {name}"), false, json!({"success": true})).body(
+            folder,
+            chars,
+            Some(&call),
+        )
     }
 
     pub fn typed(&mut self, name: &str, folder: &str, chars: usize) -> &mut Self {
-        self.prompt(&format!("<command-message>{name}</command-message>\n<command-name>/{name}</command-name>")).body(folder, chars, None)
+        self.prompt(&format!("<command-message>{name}</command-message>\n<command-name>/{name}</command-name>"))
+            .body(folder, chars, None)
     }
 
     /// Reads all of a file, or its first `limit` lines.
@@ -97,6 +113,9 @@ impl Recorder {
     pub fn listing(&mut self, skills: &[(String, String)]) -> &mut Self {
         let lines: Vec<String> = skills.iter().map(|(name, description)| format!("- {name}: {description}")).collect();
         let names: Vec<&String> = skills.iter().map(|(name, _)| name).collect();
-        self.record("attachment", json!({"attachment": {"type": "skill_listing", "content": lines.join("\n"), "names": names}}))
+        self.record(
+            "attachment",
+            json!({"attachment": {"type": "skill_listing", "content": lines.join("\n"), "names": names}}),
+        )
     }
 }

@@ -96,7 +96,10 @@ pub const SKILLS: &[Skill] = &[
 impl Skill {
     pub fn folder(&self, home: &Path) -> String {
         let home = paths::of(home);
-        self.name.strip_prefix("office:").map_or_else(|| format!("{home}/.claude/skills/{}", self.name), |name| format!("{home}/{PLUGIN}/skills/{name}"))
+        self.name.strip_prefix("office:").map_or_else(
+            || format!("{home}/.claude/skills/{}", self.name),
+            |name| format!("{home}/{PLUGIN}/skills/{name}"),
+        )
     }
 
     pub fn instructions(&self) -> String {
@@ -108,8 +111,14 @@ impl Resource {
     pub fn content(&self) -> String {
         match self.0 {
             "scripts/scan.py" => format!("#!/usr/bin/env python3\nimport patterns\n{}", filler(self.1, "# ")),
-            script if script.starts_with("scripts/") => format!("#!/usr/bin/env {}\n{}", if script.ends_with(".py") { "python3" } else { "bash" }, filler(self.1, "# ")),
-            _ => ["Basics", "Common cases", "Rare cases", "Appendix"].map(|title| format!("## {title}\n{}", filler(self.1 / 4, ""))).concat(),
+            script if script.starts_with("scripts/") => format!(
+                "#!/usr/bin/env {}\n{}",
+                if script.ends_with(".py") { "python3" } else { "bash" },
+                filler(self.1, "# ")
+            ),
+            _ => ["Basics", "Common cases", "Rare cases", "Appendix"]
+                .map(|title| format!("## {title}\n{}", filler(self.1 / 4, "")))
+                .concat(),
         }
     }
 }
@@ -132,7 +141,8 @@ fn write(path: &str, text: &str) -> io::Result<()> {
 pub fn install(home: &Path) -> io::Result<()> {
     for skill in SKILLS {
         let folder = skill.folder(home);
-        let frontmatter = format!("---\nname: {}\ndescription: {}\n---\n", paths::name(&folder), json!(skill.description));
+        let frontmatter =
+            format!("---\nname: {}\ndescription: {}\n---\n", paths::name(&folder), json!(skill.description));
         write(&format!("{folder}/SKILL.md"), &(frontmatter + &skill.instructions()))?;
         skill.files.iter().try_for_each(|file| write(&format!("{folder}/{}", file.0), &file.content()))?;
     }

@@ -40,20 +40,27 @@ pub fn derive<'a>(transcripts: &[&'a Transcript], inventory: &'a Inventory) -> E
     }
     let (names, answered) = (Names::new(inventory), answered_elsewhere(transcripts));
     let in_session = |(id, holders): (&&str, &Vec<&'a Transcript>)| {
-        let mut drafts: Vec<Draft> = holders.iter().flat_map(|transcript| attribute(transcript, id, inventory)).collect();
-        drafts.retain(|draft| !(draft.seen.provisional && draft.seen.kind != Kind::Activation && answered.contains(draft.seen.call.as_str())));
+        let mut drafts: Vec<Draft> =
+            holders.iter().flat_map(|transcript| attribute(transcript, id, inventory)).collect();
+        drafts.retain(|draft| {
+            !(draft.seen.provisional
+                && draft.seen.kind != Kind::Activation
+                && answered.contains(draft.seen.call.as_str()))
+        });
         drafts.sort_by(|a, b| a.order.cmp(&b.order).then_with(|| a.seen.call.cmp(&b.seen.call)));
         forks::join(&mut drafts);
         Some(with_context(drafts, sessions.get(id)?, &names))
     };
-    let mut per_session: Vec<Vec<Event>> = by_session.iter().collect::<Vec<_>>().into_par_iter().filter_map(in_session).collect();
+    let mut per_session: Vec<Vec<Event>> =
+        by_session.iter().collect::<Vec<_>>().into_par_iter().filter_map(in_session).collect();
     per_session.retain(|events| !events.is_empty());
     per_session.sort_unstable_by(|a, b| a[0].session.id.cmp(&b[0].session.id));
     inherit_activations(&mut per_session);
     let events = without_copies(per_session, &sessions);
 
     let known: HashSet<&str> = inventory.skills.iter().map(|skill| skill.identity.id.as_str()).collect();
-    let activations = events.iter().filter(|event| event.seen.path.is_none() && !known.contains(event.skill.id.as_str()));
+    let activations =
+        events.iter().filter(|event| event.seen.path.is_none() && !known.contains(event.skill.id.as_str()));
     let mut unplaced_skills: Vec<_> = activations.map(|event| event.skill.clone()).collect();
     unplaced_skills.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     unplaced_skills.dedup();
@@ -70,7 +77,11 @@ fn answered_elsewhere<'a>(transcripts: &[&'a Transcript]) -> HashSet<&'a str> {
 }
 
 /// Ties a session's observations to skills by path, and drops those that are no skill's.
-fn attribute<'a>(transcript: &'a Transcript, session: &str, inventory: &'a Inventory) -> impl Iterator<Item = Draft<'a>> {
+fn attribute<'a>(
+    transcript: &'a Transcript,
+    session: &str,
+    inventory: &'a Inventory,
+) -> impl Iterator<Item = Draft<'a>> {
     let mut latest = Instant::MIN;
     transcript.observations.iter().enumerate().filter_map(move |(position, seen)| {
         let origin = &transcript.origins[seen.origin as usize];
@@ -80,7 +91,8 @@ fn attribute<'a>(transcript: &'a Transcript, session: &str, inventory: &'a Inven
         latest = latest.max(seen.time);
         let is_activation = seen.kind == Kind::Activation;
         let spellings = [&seen.path, &seen.real].into_iter().flatten();
-        let located = spellings.filter_map(|path| inventory.locate(path)).find(|found| found.file.is_empty() == is_activation);
+        let located =
+            spellings.filter_map(|path| inventory.locate(path)).find(|found| found.file.is_empty() == is_activation);
         (located.is_some() || seen.name.is_some()).then(|| Draft {
             seen,
             origin,
@@ -108,14 +120,17 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
     let mut active: HashMap<String, EventId> = HashMap::default();
     let to_event = |draft: Draft<'a>| {
         let (seen, asked) = (draft.seen, draft.seen.name.as_deref().unwrap_or_default());
-        let (skill, version) = draft.skill.map(|skill| (skill, draft.version)).or_else(|| by_name.get(asked).cloned()).unwrap_or_else(|| {
-            let evidence = match seen.chars {
-                _ if seen.outcome == Outcome::Missing => Evidence::Unknown,
-                Some(1..) => Evidence::BodyWithoutFolder,
-                _ => Evidence::NameOnly,
-            };
-            (names.resolve(asked, session, evidence), "")
-        });
+        let (skill, version) =
+            draft.skill.map(|skill| (skill, draft.version)).or_else(|| by_name.get(asked).cloned()).unwrap_or_else(
+                || {
+                    let evidence = match seen.chars {
+                        _ if seen.outcome == Outcome::Missing => Evidence::Unknown,
+                        Some(1..) => Evidence::BodyWithoutFolder,
+                        _ => Evidence::NameOnly,
+                    };
+                    (names.resolve(asked, session, evidence), "")
+                },
+            );
         // One named call is one activation, whichever skill a copy of it was traced to.
         let traced_to = if seen.name.is_some() { "" } else { &skill.id };
         let id = EventId::of([&seen.call, seen.kind.as_str(), traced_to, draft.file.unwrap_or_default()]);
@@ -130,7 +145,18 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
             _ => Context::Direct,
         };
         let activation = activation.filter(|_| seen.kind != Kind::Activation);
-        Event { id, seen, origin: draft.origin, session: session.clone(), skill, file: draft.file, version, context, activation, chars: draft.chars }
+        Event {
+            id,
+            seen,
+            origin: draft.origin,
+            session: session.clone(),
+            skill,
+            file: draft.file,
+            version,
+            context,
+            activation,
+            chars: draft.chars,
+        }
     };
     drafts.into_iter().map(to_event).collect()
 }
@@ -144,13 +170,19 @@ fn inherit_activations(per_session: &mut [Vec<Event>]) {
         while let Some(parent) = child.forked_from.as_ref().filter(|_| generations.next().is_some()) {
             let Ok(found) = per_session.binary_search_by(|events| events[0].session.id.cmp(parent)) else { break };
             for event in per_session[found].iter().rev() {
-                if event.seen.kind == Kind::Activation && event.seen.outcome.happened() && event.seen.time <= child.start {
+                if event.seen.kind == Kind::Activation
+                    && event.seen.outcome.happened()
+                    && event.seen.time <= child.start
+                {
                     inherited.entry(event.skill.id.clone()).or_insert(event.id);
                 }
             }
             child = per_session[found][0].session.clone();
         }
-        for event in per_session[at].iter_mut().filter(|event| event.context != Context::Active && event.seen.kind != Kind::Activation) {
+        for event in per_session[at]
+            .iter_mut()
+            .filter(|event| event.context != Context::Active && event.seen.kind != Kind::Activation)
+        {
             if let Some(activation) = inherited.get(&event.skill.id) {
                 (event.context, event.activation) = (Context::Active, Some(*activation));
             }
@@ -163,7 +195,16 @@ fn without_copies<'a>(per_session: Vec<Vec<Event<'a>>>, sessions: &HashMap<&str,
     let rank = |event: &Event| {
         let session = &event.session;
         let is_fork = session.forked_from.is_some();
-        (event.seen.incompleteness(), event.seen.copied, is_fork, event.seen.total_lines.is_none(), event.chars.is_none(), session.start, session.end)
+        (
+            event.seen.incompleteness(),
+            event.seen.copied,
+            is_fork,
+            event.seen.total_lines.is_none(),
+            event.chars.is_none(),
+            event.origin.model.is_none(),
+            session.start,
+            session.end,
+        )
     };
     let total = per_session.iter().map(Vec::len).sum();
     let mut kept: Vec<Event> = Vec::with_capacity(total);

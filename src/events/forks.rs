@@ -13,7 +13,9 @@ pub(super) fn join(drafts: &mut Vec<Draft>) {
     let (mut open_calls, mut joined_bodies): (Vec<usize>, Vec<&str>) = Default::default();
     let is_open = |draft: &Draft| {
         let seen = draft.seen;
-        seen.trigger == Some(Trigger::Model) && seen.path.is_none() && (matches!(seen.fork, Fork::Call { .. }) || seen.provisional)
+        seen.trigger == Some(Trigger::Model)
+            && seen.path.is_none()
+            && (matches!(seen.fork, Fork::Call { .. }) || seen.provisional)
     };
     for at in 0..drafts.len() {
         let body = drafts[at].clone();
@@ -23,11 +25,14 @@ pub(super) fn join(drafts: &mut Vec<Draft>) {
         if body.seen.fork != Fork::Body || joined_bodies.contains(&body.seen.call.as_str()) {
             continue;
         }
-        let is_named = |call: &usize| drafts[*call].seen.name.as_deref().map(identity::unprefixed) == body.seen.name.as_deref();
+        let is_named =
+            |call: &usize| drafts[*call].seen.name.as_deref().map(identity::unprefixed) == body.seen.name.as_deref();
         let is_linked = |call: &usize| drafts[*call].seen.fork == Fork::Call { subagent: body.origin.subagent.clone() };
         // A call by an alias shows only by being the last thing before the body.
         let is_adjacent = |call: &usize| body.seen.time - drafts[*call].seen.time < 5_000;
-        let found = [&is_linked as &dyn Fn(&usize) -> bool, &is_named, &is_adjacent].iter().find_map(|test| open_calls.iter().rposition(test));
+        let found = [&is_linked as &dyn Fn(&usize) -> bool, &is_named, &is_adjacent]
+            .iter()
+            .find_map(|test| open_calls.iter().rposition(test));
         if let Some(call) = found.map(|found| open_calls.remove(found)) {
             let call = drafts[call].seen.call.as_str();
             for draft in drafts[..at].iter_mut().filter(|draft| draft.seen.call == call) {

@@ -34,7 +34,10 @@ pub fn offers(transcripts: &[&Transcript], sessions: &[Arc<Session>], inventory:
                 let known = resolved.entry((name, session.agent, session.project.as_deref()));
                 let skill: &Arc<Identity> = known.or_insert_with(|| names.resolve(name, session, Evidence::NameOnly));
                 if !offered.contains_key(&skill.id) {
-                    offered.insert(skill.id.clone(), Offer { session: session.clone(), time: listing.time, skill: skill.clone(), chars });
+                    offered.insert(
+                        skill.id.clone(),
+                        Offer { session: session.clone(), time: listing.time, skill: skill.clone(), chars },
+                    );
                 }
             }
         }

@@ -50,7 +50,9 @@ pub struct Event<'a> {
 impl Event<'_> {
     /// Whether this shows a file being put to use, as opposed to being worked on.
     pub fn is_load(&self) -> bool {
-        self.seen.outcome.happened() && !matches!(self.seen.kind, Kind::Activation | Kind::Edit) && self.context != Context::Authoring
+        self.seen.outcome.happened()
+            && !matches!(self.seen.kind, Kind::Activation | Kind::Edit)
+            && self.context != Context::Authoring
     }
 }
 

@@ -58,10 +58,15 @@ impl<'a> Names<'a> {
         let is_bundled = BUNDLED.split_whitespace().any(|bundled| bundled == name);
         let is_offered = |skill: &&&Skill| {
             let in_project = skill.identity.project.as_deref().is_none_or(|own| {
-                session.project.as_deref().is_some_and(|project| paths::below(project, own).or(paths::below(own, project)).is_some())
+                session
+                    .project
+                    .as_deref()
+                    .is_some_and(|project| paths::below(project, own).or(paths::below(own, project)).is_some())
             });
-            let agents = skill.installed.as_ref().map(|installed| &installed.agents).filter(|agents| !agents.is_empty());
-            let is_displaced = is_bundled && evidence == Evidence::BodyWithoutFolder && skill.identity.scope != Scope::Command;
+            let agents =
+                skill.installed.as_ref().map(|installed| &installed.agents).filter(|agents| !agents.is_empty());
+            let is_displaced =
+                is_bundled && evidence == Evidence::BodyWithoutFolder && skill.identity.scope != Scope::Command;
             in_project && !is_displaced && agents.is_none_or(|agents| agents.contains(&session.agent))
         };
         let best = |candidates: Option<&Vec<&Skill>>| {

@@ -67,10 +67,23 @@ impl Source {
         );
         let Contents { entries, watched, forgotten, syncs } = contents?.unwrap_or_default();
         let (files, unreadable): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let key = |path: &Path| xxhash_rust::xxh3::xxh3_64(&path.as_os_str().as_encoded_bytes()[base.as_os_str().len()..]) as Key;
+        let key = |path: &Path| {
+            xxhash_rust::xxh3::xxh3_64(&path.as_os_str().as_encoded_bytes()[base.as_os_str().len()..]) as Key
+        };
         let files = files.into_iter().flatten().map(|file| (key(&file.path), file)).collect();
         let (entries, changed) = (entries.into_iter().collect(), BTreeMap::new());
-        Ok(Self { agent, folders, files, unreadable: unreadable.concat(), store: store.map(RefCell::new), syncs, entries, changed, forgotten, watched })
+        Ok(Self {
+            agent,
+            folders,
+            files,
+            unreadable: unreadable.concat(),
+            store: store.map(RefCell::new),
+            syncs,
+            entries,
+            changed,
+            forgotten,
+            watched,
+        })
     }
 
     fn all(locations: &Locations, plan: &Plan) -> Result<Vec<Self>> {
@@ -81,7 +94,12 @@ impl Source {
         let configs = claude.chain([(Agent::Codex, &locations.codex, &["sessions", "archived_sessions"][..])]);
         let open = |(agent, config, folders): (Agent, &String, &[&str])| {
             let store = matches!(plan, Plan::WithHistory).then(|| Store::at(&locations.history, agent, config));
-            Self::open(Some(agent), Path::new(config), folders.iter().map(|name| Path::new(config).join(name)).collect(), store)
+            Self::open(
+                Some(agent),
+                Path::new(config),
+                folders.iter().map(|name| Path::new(config).join(name)).collect(),
+                store,
+            )
         };
         configs.map(open).collect()
     }
@@ -114,13 +132,20 @@ impl Source {
             let is_thorough = thoroughness == Thoroughness::Sieved || self.changed.contains_key(key);
             is_thorough && self.entries.get(key).is_some_and(|entry| (entry.stamp, entry.rules) == (file.stamp, rules))
         };
-        let mut stale: Vec<&(Key, TranscriptFile)> = self.files.iter().filter(|(key, file)| !is_current(key, file)).collect();
+        let mut stale: Vec<&(Key, TranscriptFile)> =
+            self.files.iter().filter(|(key, file)| !is_current(key, file)).collect();
         // Largest first, so that no core is left alone with a big one at the end.
         stale.sort_by_key(|(_, file)| Reverse(file.bytes));
         progress.add_work(stale.iter().map(|(_, file)| file.bytes).sum());
         let read = |buffer: &mut Vec<u8>, (key, file): &(Key, TranscriptFile)| {
-            let transcript = File::open(&file.path).and_then(|source| transcripts::read(Counted(source, progress), reach, thoroughness, buffer));
-            (*key, transcript.map(|transcript| Entry { stamp: file.stamp, rules, transcript }).map_err(|error| (file.path.clone(), error)))
+            let transcript = File::open(&file.path)
+                .and_then(|source| transcripts::read(Counted(source, progress), reach, thoroughness, buffer));
+            (
+                *key,
+                transcript
+                    .map(|transcript| Entry { stamp: file.stamp, rules, transcript })
+                    .map_err(|error| (file.path.clone(), error)),
+            )
         };
         let readings: Vec<_> = stale.into_iter().par_bridge().map_init(Vec::new, read).collect();
         let mut is_changed = false;
@@ -146,7 +171,8 @@ impl Source {
 
     fn save(&mut self, watched: &Watched, now: Instant) -> Result<()> {
         let Some(store) = self.store.as_mut().map(RefCell::get_mut) else { return Ok(()) };
-        let has_news = !self.changed.is_empty() || (store.exists() && (*watched != self.watched || Store::is_sync_due(&self.syncs, now)));
+        let has_news = !self.changed.is_empty()
+            || (store.exists() && (*watched != self.watched || Store::is_sync_due(&self.syncs, now)));
         let changed = self.entries.iter_mut().filter_map(|(key, entry)| Some((*key, entry, *self.changed.get(key)?)));
         if has_news { store.save(changed, watched, now) } else { Ok(()) }
     }
@@ -171,9 +197,16 @@ impl Gathered {
     }
 }
 
-pub fn gather(base: &Inventory, plan: &Plan, thoroughness: Thoroughness, now: Instant, progress: &impl Progress) -> Result<Gathered> {
+pub fn gather(
+    base: &Inventory,
+    plan: &Plan,
+    thoroughness: Thoroughness,
+    now: Instant,
+    progress: &impl Progress,
+) -> Result<Gathered> {
     let mut sources = Source::all(&base.locations, plan)?;
-    let learn_from = |sources: &[Source]| learn(base, &sources.iter().flat_map(Source::transcripts).collect::<Vec<_>>());
+    let learn_from =
+        |sources: &[Source]| learn(base, &sources.iter().flat_map(Source::transcripts).collect::<Vec<_>>());
     let mut inventory = learn_from(&sources);
     let mut watched = Watched::default();
     for source in &sources {

@@ -39,9 +39,13 @@ pub fn learn(base: &Inventory, transcripts: &[&Transcript]) -> Inventory {
         inventory.add_announced(folder, real, Some(name));
     }
     for (folder, real) in folders {
-        let is_link_to_known = inventory.locate(folder).is_none() && real.is_some_and(|real| inventory.locate(real).is_some());
+        let is_link_to_known =
+            inventory.locate(folder).is_none() && real.is_some_and(|real| inventory.locate(real).is_some());
         if !is_link_to_known {
-            [real, Some(folder)].into_iter().flatten().for_each(|folder| inventory.add_holder_of(&format!("{folder}/{MANIFEST}")));
+            [real, Some(folder)]
+                .into_iter()
+                .flatten()
+                .for_each(|folder| inventory.add_holder_of(&format!("{folder}/{MANIFEST}")));
         }
     }
     inventory

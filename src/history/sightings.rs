@@ -20,7 +20,8 @@ pub struct Sighting {
 impl Store {
     pub fn sightings(&self) -> Result<HashMap<FileKey, Sighting>> {
         let Some(connection) = &self.connection else { return Ok(HashMap::default()) };
-        let mut select = connection.prepare("SELECT skill_id, file, version, appeared, is_orphan, led_since FROM sightings")?;
+        let mut select =
+            connection.prepare("SELECT skill_id, file, version, appeared, is_orphan, led_since FROM sightings")?;
         let rows = select.query_map([], |row| {
             let sighting = Sighting { appeared: row.get(3)?, is_orphan: row.get(4)?, led_since: row.get(5)? };
             Ok(((row.get(0)?, row.get(1)?, row.get(2)?), sighting))

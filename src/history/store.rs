@@ -132,7 +132,10 @@ impl Store {
 
     fn connect(&self) -> Result<Connection> {
         ensure!(self.path.is_file(), "it is not a regular file");
-        let connection = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let connection = Connection::open_with_flags(
+            &self.path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
         connection.busy_timeout(Duration::from_secs(60))?;
         Ok(connection)
     }
@@ -147,8 +150,12 @@ impl Store {
         let explain = |error: anyhow::Error| {
             let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
             match code {
-                Some(ErrorCode::DatabaseBusy | ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::ReadOnly) => {
-                    anyhow!("cannot open the history in {path}: {error}. Check its permissions and try again, or pass --no-history")
+                Some(
+                    ErrorCode::DatabaseBusy | ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::ReadOnly,
+                ) => {
+                    anyhow!(
+                        "cannot open the history in {path}: {error}. Check its permissions and try again, or pass --no-history"
+                    )
                 }
                 _ => anyhow!(
                     "the history in {path} is damaged: {error}. It has not been changed. \
@@ -173,11 +180,17 @@ impl Store {
 
     fn contents(connection: &Connection) -> Result<Contents> {
         let mut watched = Watched::default();
-        for row in connection.prepare("SELECT is_command_folder, path FROM watched")?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))? {
+        for row in connection
+            .prepare("SELECT is_command_folder, path FROM watched")?
+            .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+        {
             let (is_command_folder, path): (bool, String) = row?;
             if is_command_folder { &mut watched.command_folders } else { &mut watched.folders }.insert(path);
         }
-        let syncs = connection.prepare("SELECT time FROM syncs ORDER BY time")?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let syncs = connection
+            .prepare("SELECT time FROM syncs ORDER BY time")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
         Ok(Contents { entries: entries(connection)?, watched, forgotten: forgotten(connection)?, syncs })
     }
 
@@ -229,17 +242,26 @@ impl Store {
     ) -> Result<()> {
         self.change(|transaction| {
             let forgetting = forgotten(transaction)?;
-            let mut select = transaction.prepare("SELECT stamp, rules, checksum, body FROM transcripts WHERE key = ?")?;
+            let mut select =
+                transaction.prepare("SELECT stamp, rules, checksum, body FROM transcripts WHERE key = ?")?;
             for (key, entry, included) in changed {
-                let row = select.query_row([key], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))).optional()?;
+                let row = select
+                    .query_row([key], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))
+                    .optional()?;
                 let row: Option<(i64, i64, i64, Vec<u8>)> = row;
-                if let Some((_, _, checksum, body)) = row.filter(|(stamp, rules, ..)| included != Some((*stamp as u64, *rules as u64))) {
+                if let Some((_, _, checksum, body)) =
+                    row.filter(|(stamp, rules, ..)| included != Some((*stamp as u64, *rules as u64)))
+                {
                     entry.transcript.keep_from(decode(checksum, &body)?);
                 }
                 forgetting.apply(&mut entry.transcript);
                 put(transaction, key, entry)?;
             }
-            let folders = watched.folders.iter().map(|path| (false, path)).chain(watched.command_folders.iter().map(|path| (true, path)));
+            let folders = watched
+                .folders
+                .iter()
+                .map(|path| (false, path))
+                .chain(watched.command_folders.iter().map(|path| (true, path)));
             for row in folders {
                 transaction.execute("INSERT OR IGNORE INTO watched VALUES (?, ?)", row)?;
             }

@@ -41,6 +41,12 @@ impl Finding {
     pub(super) fn about_stray(self, stray: &Stray) -> Self {
         let is_manifest = paths::name(&stray.path).eq_ignore_ascii_case(crate::skills::MANIFEST);
         let folder = if is_manifest { paths::parent(&stray.path) } else { &stray.path };
-        Self { skill: paths::name(folder).into(), skill_id: folder.into(), file: paths::name(&stray.path).into(), path: stray.path.clone(), ..self }
+        Self {
+            skill: paths::name(folder).into(),
+            skill_id: folder.into(),
+            file: paths::name(&stray.path).into(),
+            path: stray.path.clone(),
+            ..self
+        }
     }
 }

@@ -41,19 +41,33 @@ pub struct Linted {
 }
 
 pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<Linted> {
-    let (rows, catalog, labels, inventory) = (dataset.files(filter)?, dataset.catalog()?, dataset.labels()?, dataset.inventory);
-    let files: HashMap<&str, _> = rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();
+    let (rows, catalog, labels, inventory) =
+        (dataset.files(filter)?, dataset.catalog()?, dataset.labels()?, dataset.inventory);
+    let files: HashMap<&str, _> =
+        rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();
     let mut links: HashMap<&str, Vec<&Link>> = HashMap::default();
     for link in catalog.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
         links.entry(&link.skill_id).or_default().push(link);
     }
-    let skills: Vec<_> = inventory.installed().filter_map(|(identity, installed)| Some((identity, installed, *files.get(identity.id.as_str())?))).collect();
+    let skills: Vec<_> = inventory
+        .installed()
+        .filter_map(|(identity, installed)| Some((identity, installed, *files.get(identity.id.as_str())?)))
+        .collect();
     let check_skill = |&(identity, installed, files): &(&std::sync::Arc<crate::skills::Identity>, _, _)| {
         let links = links.get(identity.id.as_str()).map_or(&[][..], Vec::as_slice);
         let broken_links = catalog.broken_links.get(&identity.id).map_or(&[][..], Vec::as_slice);
-        let subject = Subject::new(identity, labels.of(&identity.id, &identity.name), installed, (files, links, broken_links), inventory, settings.profile);
+        let subject = Subject::new(
+            identity,
+            labels.of(&identity.id, &identity.name),
+            installed,
+            (files, links, broken_links),
+            inventory,
+            settings.profile,
+        );
         let run = |rule: &Rule| match rule.check {
-            Check::Skill(check) | Check::Both(check, _) if !subject.opts_out_of(rule.name) => rule.named(check(&subject)),
+            Check::Skill(check) | Check::Both(check, _) if !subject.opts_out_of(rule.name) => {
+                rule.named(check(&subject))
+            }
             _ => Vec::new(),
         };
         RULES.iter().flat_map(run).collect::<Vec<_>>()
@@ -68,10 +82,17 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
         }
     }
     findings.retain(|finding| {
-        let is_this = |ignored: &String| ignored.split_once(':').map_or(ignored == finding.rule, |(rule, skill)| rule == finding.rule && skill == finding.skill);
+        let is_this = |ignored: &String| {
+            ignored
+                .split_once(':')
+                .map_or(ignored == finding.rule, |(rule, skill)| rule == finding.rule && skill == finding.skill)
+        };
         !settings.ignored.iter().any(is_this)
     });
     findings.sort_by(|a, b| (&a.skill, &a.path, a.line, a.rule).cmp(&(&b.skill, &b.path, b.line, b.rule)));
-    let scores = Scores::new(skills.iter().map(|(identity, ..)| (identity.id.as_str(), labels.of(&identity.id, &identity.name))), &findings);
+    let scores = Scores::new(
+        skills.iter().map(|(identity, ..)| (identity.id.as_str(), labels.of(&identity.id, &identity.name))),
+        &findings,
+    );
     Ok(Linted { findings, scores })
 }

@@ -15,26 +15,37 @@ fn shown_path(finding: &Finding, locations: &Locations) -> String {
 }
 
 pub fn terminal(linted: &Linted, shows_notes: bool, width: usize, locations: &Locations) -> String {
-    let (mut text, wrapped) = (String::new(), |text: &str| textwrap::fill(&printable(text), width.min(120).saturating_sub(10)));
+    let (mut text, wrapped) =
+        (String::new(), |text: &str| textwrap::fill(&printable(text), width.min(120).saturating_sub(10)));
     for finding in linted.findings.iter().filter(|finding| shows_notes || finding.severity != Severity::Note) {
         let level = [Level::ERROR, Level::WARNING, Level::NOTE][finding.severity as usize].clone();
         let path = printable(&locations.abbreviate(&shown_path(finding, locations))).into_owned();
-        let mut group = Group::with_title(level.primary_title(printable(&finding.message).into_owned()).id(finding.rule));
+        let mut group =
+            Group::with_title(level.primary_title(printable(&finding.message).into_owned()).id(finding.rule));
         group = match (&finding.snippet, finding.line) {
             (Some(snippet), Some(line)) => {
                 let snippet = printable(&snippet.replace('\t', "    ")).into_owned();
                 let span = snippet.len() - snippet.trim_start().len()..snippet.len();
-                group.element(Snippet::source(snippet).line_start(line).path(path).annotation(AnnotationKind::Primary.span(span)))
+                group.element(
+                    Snippet::source(snippet).line_start(line).path(path).annotation(AnnotationKind::Primary.span(span)),
+                )
             }
             (_, Some(line)) => group.element(Origin::path(path).line(line)),
             _ if path.is_empty() => group,
             _ => group.element(Origin::path(path)),
         };
-        text += &Renderer::styled().term_width(width.min(140)).render(&[group.element(Level::HELP.message(wrapped(&finding.cure)))]);
+        text += &Renderer::styled()
+            .term_width(width.min(140))
+            .render(&[group.element(Level::HELP.message(wrapped(&finding.cure)))]);
         text += "\n\n";
     }
     let mut page = Page::new(width);
-    let worst = linted.scores.skills.iter().filter(|skill| skill.score < 100).map(|skill| format!("{} ({}, scoring {})", skill.skill, skill.errors + skill.warnings, skill.score));
+    let worst = linted
+        .scores
+        .skills
+        .iter()
+        .filter(|skill| skill.score < 100)
+        .map(|skill| format!("{} ({}, scoring {})", skill.skill, skill.errors + skill.warnings, skill.score));
     let worst: Vec<String> = worst.collect();
     if !shows_notes && linted.findings.iter().any(|finding| finding.severity == Severity::Note) {
         page.hint("--all shows the notes.");
@@ -51,8 +62,13 @@ pub fn github(findings: &[Finding], locations: &Locations) -> String {
     let line = |finding: &Finding| {
         let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.as_str() };
         let file = data(&shown_path(finding, locations)).replace(':', "%3A").replace(',', "%2C");
-        let place = if file.is_empty() { String::new() } else { format!("file={file},line={},", finding.line.unwrap_or(1)) };
-        format!("::{level} {place}title={}::{}\n", finding.rule, data(&format!("{}: {}", finding.message, finding.cure)))
+        let place =
+            if file.is_empty() { String::new() } else { format!("file={file},line={},", finding.line.unwrap_or(1)) };
+        format!(
+            "::{level} {place}title={}::{}\n",
+            finding.rule,
+            data(&format!("{}: {}", finding.message, finding.cure))
+        )
     };
     findings.iter().map(line).collect()
 }
@@ -61,12 +77,19 @@ pub fn sarif(findings: &[Finding], locations: &Locations) -> Value {
     const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let result = |finding: &Finding| {
         let path = shown_path(finding, locations);
-        let scheme = if path.starts_with('/') { "file://" } else if paths::is_absolute(&path) { "file:///" } else { "" };
+        let scheme = if path.starts_with('/') {
+            "file://"
+        } else if paths::is_absolute(&path) {
+            "file:///"
+        } else {
+            ""
+        };
         let place = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&path, IN_URI))}, "region": {"startLine": finding.line.unwrap_or(1)}});
         let places = Vec::from_iter((!path.is_empty()).then(|| json!({"physicalLocation": place})));
         json!({"ruleId": finding.rule, "level": finding.severity, "message": {"text": format!("{}: {}", finding.message, finding.cure)}, "locations": places})
     };
-    let rules: Vec<Value> = RULES.iter().map(|rule| json!({"id": rule.name, "fullDescription": {"text": rule.explanation}})).collect();
+    let rules: Vec<Value> =
+        RULES.iter().map(|rule| json!({"id": rule.name, "fullDescription": {"text": rule.explanation}})).collect();
     let driver = json!({"name": "skillstats", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     json!({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": findings.iter().map(result).collect::<Vec<_>>()}]})
 }

@@ -28,17 +28,25 @@ pub fn plain_path(word: &str) -> Option<(String, bool)> {
     let word = percent_encoding::percent_decode_str(word.split(['#', '?']).next()?).decode_utf8().ok()?;
     let path = ANCHOR.replace(&word, "");
     let ending = crate::paths::extension(&path);
-    let is_file = (1..=5).contains(&ending.len()) && ending.starts_with(|c: char| c.is_ascii_alphabetic()) && !matches!(ending, "com" | "org" | "io" | "net");
-    let is_plain = !path.starts_with(['/', '~']) && !path.contains(|c| ":{}<>[]*$|\\`\"'=,@".contains(c)) && !path.contains("...");
+    let is_file = (1..=5).contains(&ending.len())
+        && ending.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !matches!(ending, "com" | "org" | "io" | "net");
+    let is_plain =
+        !path.starts_with(['/', '~']) && !path.contains(|c| ":{}<>[]*$|\\`\"'=,@".contains(c)) && !path.contains("...");
     (is_file && is_plain).then(|| (path.trim_start_matches("./").into(), path.len() < word.len()))
 }
 
 pub fn pointers(text: &str) -> Vec<Pointer> {
     let (mut found, mut line, mut counted_to) = (Vec::new(), 1, 0);
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in
+        Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES).into_offset_iter()
+    {
         let (word, form) = match &event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => (&**dest_url, Form::Link),
-            Event::Code(code) => (code.split(' ').find(|word| ANCHOR.is_match(word) || word.len() == code.len()).unwrap_or_default(), Form::Code),
+            Event::Code(code) => (
+                code.split(' ').find(|word| ANCHOR.is_match(word) || word.len() == code.len()).unwrap_or_default(),
+                Form::Code,
+            ),
             _ => continue,
         };
         if let Some((path, is_anchored)) = plain_path(word) {

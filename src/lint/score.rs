@@ -49,25 +49,40 @@ impl Scores {
         let mut skills: Vec<SkillScore> = by_id.into_values().collect();
         skills.sort_by(|a, b| (a.score, &a.skill).cmp(&(b.score, &b.skill)));
         let score = skills.iter().map(|skill| skill.score).sum::<u64>().checked_div(skills.len() as u64).unwrap_or(100);
-        let grade = [(90, 'A'), (80, 'B'), (70, 'C'), (60, 'D')].into_iter().find(|(least, _)| score >= *least).map_or('F', |(_, grade)| grade);
+        let grade = [(90, 'A'), (80, 'B'), (70, 'C'), (60, 'D')]
+            .into_iter()
+            .find(|(least, _)| score >= *least)
+            .map_or('F', |(_, grade)| grade);
         Self { score, grade, skills }
     }
 
     pub fn summary(&self, findings: &[Finding]) -> String {
-        let of = |severity: Severity| count(findings.iter().filter(|finding| finding.severity == severity).count(), severity.as_str());
-        let (skills, each) = (count(self.skills.len(), "skill"), findings.len() as f64 / self.skills.len().max(1) as f64);
+        let of = |severity: Severity| {
+            count(findings.iter().filter(|finding| finding.severity == severity).count(), severity.as_str())
+        };
+        let (skills, each) =
+            (count(self.skills.len(), "skill"), findings.len() as f64 / self.skills.len().max(1) as f64);
         let (errors, warnings, notes) = (of(Severity::Error), of(Severity::Warning), of(Severity::Note));
-        format!("{errors}, {warnings} and {notes} in {skills} ({each:.1} per skill). Score {}, grade {}.", self.score, self.grade)
+        format!(
+            "{errors}, {warnings} and {notes} in {skills} ({each:.1} per skill). Score {}, grade {}.",
+            self.score, self.grade
+        )
     }
 }
 
 /// The report's health section; nothing when no skill is on disk.
 pub fn health(dataset: &Dataset, filter: &Filter) -> Result<Option<Health>> {
-    let linted = super::lint(dataset, filter, &Settings { profile: Profile::Claude, ignored: &[], is_inventory: true })?;
+    let linted =
+        super::lint(dataset, filter, &Settings { profile: Profile::Claude, ignored: &[], is_inventory: true })?;
     let ailing = linted.scores.skills.iter().filter(|skill| skill.score < 100).take(10);
     Ok((!linted.scores.skills.is_empty()).then(|| Health {
-        summary: format!("{} `skillstats lint` gives each finding and its cure.", linted.scores.summary(&linted.findings)),
+        summary: format!(
+            "{} `skillstats lint` gives each finding and its cure.",
+            linted.scores.summary(&linted.findings)
+        ),
         score: linted.scores.score,
-        skills: ailing.map(|skill| (skill.skill.clone(), skill.score, Vec::from_iter(skill.rules.iter().copied()).join(", "))).collect(),
+        skills: ailing
+            .map(|skill| (skill.skill.clone(), skill.score, Vec::from_iter(skill.rules.iter().copied()).join(", ")))
+            .collect(),
     }))
 }

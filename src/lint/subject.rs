@@ -40,12 +40,30 @@ impl<'a> Subject<'a> {
         profile: Profile,
     ) -> Self {
         let readable = files.iter().filter(|row| row.tokens.is_some() && row.is_authored());
-        let texts = readable.filter_map(|row| Some((row, disk::read_text(format!("{}/{}", installed.root(), row.file)).ok()?))).collect();
-        Self { identity, label, installed, document: installed.document(), files, links, broken_links, texts, inventory, profile }
+        let texts = readable
+            .filter_map(|row| Some((row, disk::read_text(format!("{}/{}", installed.root(), row.file)).ok()?)))
+            .collect();
+        Self {
+            identity,
+            label,
+            installed,
+            document: installed.document(),
+            files,
+            links,
+            broken_links,
+            texts,
+            inventory,
+            profile,
+        }
     }
 
     pub fn opts_out_of(&self, rule: &str) -> bool {
-        let listed = self.document.fields.get("metadata").map(|metadata| metadata["skillstats-ignore"].to_string()).unwrap_or_default();
+        let listed = self
+            .document
+            .fields
+            .get("metadata")
+            .map(|metadata| metadata["skillstats-ignore"].to_string())
+            .unwrap_or_default();
         listed.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|listed| listed == rule)
     }
 
@@ -65,9 +83,19 @@ impl<'a> Subject<'a> {
     }
 
     pub fn at(&self, file: &str, line: Option<usize>, finding: Finding) -> Finding {
-        let snippet = line.and_then(|line| self.line(file, line)).map(|text| super::rules::without_secrets(text).chars().take(200).collect());
+        let snippet = line
+            .and_then(|line| self.line(file, line))
+            .map(|text| super::rules::without_secrets(text).chars().take(200).collect());
         let path = format!("{}/{file}", self.installed.root());
-        Finding { skill: self.label.into(), skill_id: self.identity.id.clone(), file: file.into(), line, path, snippet, ..finding }
+        Finding {
+            skill: self.label.into(),
+            skill_id: self.identity.id.clone(),
+            file: file.into(),
+            line,
+            path,
+            snippet,
+            ..finding
+        }
     }
 
     pub fn at_key(&self, key: &str, finding: Finding) -> Finding {

@@ -40,7 +40,9 @@ pub fn write(out: &mut dyn Write, format: Format, rows: &Rows, extra: &Value) ->
             }
             writeln!(out, "\n]}}")
         }
-        Format::Jsonl => objects.into_iter().try_for_each(|object| writeln!(out, "{}", serde_json::to_string(&object)?)),
+        Format::Jsonl => {
+            objects.into_iter().try_for_each(|object| writeln!(out, "{}", serde_json::to_string(&object)?))
+        }
         Format::Csv => csv(out, rows),
         _ => {
             let numeric: Vec<bool> = (0..rows.columns.len()).map(|column| is_numeric(rows, column)).collect();
@@ -72,12 +74,19 @@ fn csv(out: &mut dyn Write, rows: &Rows) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(rows.columns.iter().map(|name| escape::spreadsheet(name).into_owned()))?;
     for row in &rows.rows {
-        writer.write_record(row.iter().map(|value| value.as_str().map_or_else(|| exact(value), |text| escape::spreadsheet(text).into())))?;
+        writer.write_record(
+            row.iter()
+                .map(|value| value.as_str().map_or_else(|| exact(value), |text| escape::spreadsheet(text).into())),
+        )?;
     }
     out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-pub fn markdown_table(headers: &[impl AsRef<str>], numeric: &[bool], rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn markdown_table(
+    headers: &[impl AsRef<str>],
+    numeric: &[bool],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let mut table = line(headers.iter().map(|header| escape::markdown(header.as_ref())).collect());
     table += &line(numeric.iter().map(|is_numeric| if *is_numeric { "--:" } else { "---" }.into()).collect());

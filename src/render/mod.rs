@@ -2,6 +2,6 @@
 
 pub mod charts;
 pub mod escape;
-pub mod report;
 pub mod formats;
+pub mod report;
 pub mod terminal;

@@ -19,7 +19,9 @@ impl Inventory {
     /// The skills offered in the working folder. Other projects are added as transcripts name them.
     pub fn discover(locations: &Locations) -> Self {
         let mut inventory = Self::empty(locations);
-        for file in locations.claude.iter().flat_map(|config| settings::FILE_NAMES.map(|name| format!("{config}/{name}"))) {
+        for file in
+            locations.claude.iter().flat_map(|config| settings::FILE_NAMES.map(|name| format!("{config}/{name}")))
+        {
             let json = inventory.read_json(&file);
             inventory.settings.absorb(&json);
         }
@@ -41,7 +43,8 @@ impl Inventory {
         let found = self.find_skills(folder, 0, NAMED_FOLDER_DEPTH, true);
         for skill in &found {
             let shape = identity::shape_of(skill, &self.locations);
-            let is_claudes = shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
+            let is_claudes =
+                shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
             let identity = match shape {
                 Some(shape) if shape.folder == skill => shape.identity,
                 _ => self.identify_unshaped(skill, None),
@@ -125,7 +128,10 @@ impl Inventory {
             }
             let path = paths::of(entry.path());
             let is_copy = is_named && paths::ends_with(&path, ".claude/worktrees");
-            if entry.depth() > 0 && (roles::is_dependency_folder(entry.path()) || is_copy) && !entry.path().join(MANIFEST).exists() {
+            if entry.depth() > 0
+                && (roles::is_dependency_folder(entry.path()) || is_copy)
+                && !entry.path().join(MANIFEST).exists()
+            {
                 walk.skip_current_dir();
                 continue;
             }
@@ -165,7 +171,8 @@ impl Inventory {
             let copies = self.locations.claude.iter().chain([&agents]).map(|config| format!("{config}/skills/{name}"));
             for skill in copies.filter_map(|folder| self.at(&folder)).collect::<Vec<_>>() {
                 if let Some(installed) = &mut self.skills[skill].installed {
-                    installed.manager = Some(format!("an installer (from {})", entry["source"].as_str().unwrap_or("a repository")));
+                    installed.manager =
+                        Some(format!("an installer (from {})", entry["source"].as_str().unwrap_or("a repository")));
                 }
             }
         }
@@ -175,7 +182,8 @@ impl Inventory {
 /// Each command file under `folder`, with its name. Subfolders join with `:`.
 pub(super) fn commands_in(folder: &str) -> Vec<(String, String)> {
     let walk = WalkDir::new(folder).follow_links(true).max_depth(COMMAND_DEPTH).sort_by_file_name();
-    let files = walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
+    let files =
+        walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
     let named = |file: String| {
         let relative = paths::below(&file, folder).filter(|rest| !rest.is_empty()).unwrap_or(paths::name(&file));
         Some((relative.strip_suffix(".md")?.replace('/', ":"), file))

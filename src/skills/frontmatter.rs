@@ -15,7 +15,9 @@ pub enum Syntax {
     Invalid(YamlFault),
     Absent,
     /// The opening `---` is not the first line.
-    Displaced { line: usize },
+    Displaced {
+        line: usize,
+    },
     Unclosed,
     Unreadable(String),
 }
@@ -39,7 +41,8 @@ pub struct Document {
 pub fn parse_yaml(text: &str) -> Result<Value, YamlFault> {
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        static PLACE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r",? at line \d+,? column \d+|, set \w+ in Options.*").unwrap());
+        static PLACE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r",? at line \d+,? column \d+|, set \w+ in Options.*").unwrap());
         let message = PLACE.replace_all(error.to_string().lines().next().unwrap_or_default(), "").into_owned();
         YamlFault { line: error.location().map_or(1, |place| place.line() as usize), message }
     })
@@ -47,7 +50,8 @@ pub fn parse_yaml(text: &str) -> Result<Value, YamlFault> {
 
 impl Document {
     pub fn read(path: &str) -> Self {
-        disk::read_text(path).map_or_else(|error| Self::bare(String::new(), Syntax::Unreadable(error.to_string())), Self::parse)
+        disk::read_text(path)
+            .map_or_else(|error| Self::bare(String::new(), Syntax::Unreadable(error.to_string())), Self::parse)
     }
 
     fn bare(text: String, syntax: Syntax) -> Self {
@@ -92,13 +96,15 @@ impl Document {
 
     /// The line on which a frontmatter key stands.
     pub fn line_of(&self, key: &str) -> usize {
-        let has_key = |line: &str| line.split_once(':').is_some_and(|(name, _)| name.trim_end().trim_matches(['"', '\'']) == key);
+        let has_key =
+            |line: &str| line.split_once(':').is_some_and(|(name, _)| name.trim_end().trim_matches(['"', '\'']) == key);
         self.text[..self.body_start].lines().position(has_key).map_or(1, |index| index + 1)
     }
 
     /// What the model is told about the skill. Without a description, that is its first line.
     pub fn listed_description(&self) -> String {
-        let first_line = || self.body().lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
+        let first_line =
+            || self.body().lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
         let parts = [self.text_of("description").or_else(first_line), self.text_of("when_to_use")];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" - ")
     }
@@ -116,7 +122,8 @@ fn quote_awkward_values(yaml: &str) -> String {
     let quoted = |line: &str| {
         let (key, value) = line.split_once(": ").map(|(key, value)| (key, value.trim()))?;
         let is_key = key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
-        let is_awkward = value.contains(": ") || value.ends_with(':') || value.contains(|c| "{}[]*&#!|>%@`".contains(c));
+        let is_awkward =
+            value.contains(": ") || value.ends_with(':') || value.contains(|c| "{}[]*&#!|>%@`".contains(c));
         (is_key && is_awkward && parse_yaml(line).is_err()).then(|| format!("{key}: {}", Value::from(value)))
     };
     yaml.lines().map(|line| quoted(line).unwrap_or_else(|| line.into()) + "\n").collect()

@@ -96,7 +96,8 @@ pub fn shape_of<'a>(path: &'a str, locations: &Locations) -> Option<Shape<'a>> {
         let name = paths::name(folder);
         let above: Vec<&str> = paths::parent(folder).rsplit('/').take(8).collect();
         let up = |levels| paths::ancestors(folder).nth(levels).unwrap_or_default();
-        let is_config = |levels| AGENT_FOLDERS.contains(&paths::name(up(levels))) || is_own_config(up(levels), locations);
+        let is_config =
+            |levels| AGENT_FOLDERS.contains(&paths::name(up(levels))) || is_own_config(up(levels), locations);
         let personal = |levels| Identity::in_config(up(levels), name, false, locations);
         let (identity, version) = match above[..] {
             ["skills", version, plugin, marketplace, "cache", "plugins", ..]

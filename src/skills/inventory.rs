@@ -185,7 +185,9 @@ impl Inventory {
 
     /// Adds the skill that holds `path`, if the path has the shape of an install.
     pub fn add_holder_of(&mut self, path: &str) {
-        let Some(shape) = identity::shape_of(path, &self.locations).filter(|shape| shape.folder != path) else { return };
+        let Some(shape) = identity::shape_of(path, &self.locations).filter(|shape| shape.folder != path) else {
+            return;
+        };
         let known_length = self.locate(path).map_or(0, |known| path.len() - known.file.len());
         if known_length > shape.folder.len() || !self.visited.insert(format!("{}/", shape.folder)) {
             return;
@@ -201,7 +203,8 @@ impl Inventory {
     fn add_seen(&mut self, folder: &str, version: &str, identity: Identity) -> usize {
         let is_cached = !version.is_empty() || identity.scope == Scope::Bundled;
         let folders = [repository::in_main_checkout(folder), folder.into()];
-        let present = folders.iter().find(|folder| Path::new(folder).is_absolute() && Path::new(folder).join(MANIFEST).is_file());
+        let present =
+            folders.iter().find(|folder| Path::new(folder).is_absolute() && Path::new(folder).join(MANIFEST).is_file());
         let skill = match present.filter(|_| !is_cached) {
             Some(present) => self.add(identity, Installed::folder(present, None), version),
             None => self.register(identity),

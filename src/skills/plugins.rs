@@ -38,7 +38,9 @@ impl Inventory {
         for marketplace in &disk::names_in(&cache) {
             for name in &disk::names_in(format!("{cache}/{marketplace}")) {
                 let mut versions = versions_in(&format!("{cache}/{marketplace}/{name}"));
-                versions.sort_by_cached_key(|root| std::cmp::Reverse(Path::new(root).metadata().and_then(|m| m.modified()).ok()));
+                versions.sort_by_cached_key(|root| {
+                    std::cmp::Reverse(Path::new(root).metadata().and_then(|m| m.modified()).ok())
+                });
                 let plugin = Plugin { marketplace, name, agent: Agent::Codex, entry: &Value::Null };
                 for (index, root) in versions.iter().enumerate() {
                     self.add_plugin(&plugin, root, index == 0);
@@ -53,7 +55,8 @@ impl Inventory {
         for (key, records) in installed["plugins"].as_object().into_iter().flatten() {
             let (name, marketplace) = key.rsplit_once('@').unwrap_or((key, ""));
             let location = marketplaces[marketplace]["installLocation"].as_str().map(paths::clean);
-            let catalogue = location.as_ref().map(|at| self.read_json(&format!("{at}/.claude-plugin/marketplace.json")));
+            let catalogue =
+                location.as_ref().map(|at| self.read_json(&format!("{at}/.claude-plugin/marketplace.json")));
             let mut entries = catalogue.iter().flat_map(|catalogue| catalogue["plugins"].as_array()).flatten();
             let entry = entries.find(|entry| entry["name"] == name).unwrap_or(&Value::Null);
             let plugin = Plugin { marketplace, name, agent: Agent::Claude, entry };
@@ -67,7 +70,8 @@ impl Inventory {
                 }
             }
             // A marketplace that is a local folder loads from that folder.
-            if let Some(source) = entry["source"].as_str().and_then(|source| paths::resolve(source, location.as_ref()?)) {
+            if let Some(source) = entry["source"].as_str().and_then(|source| paths::resolve(source, location.as_ref()?))
+            {
                 self.add_plugin(&plugin, &source, false);
             }
         }
@@ -106,14 +110,20 @@ impl Inventory {
     }
 
     fn plugin_manifest(&mut self, root: &str) -> Value {
-        MANIFESTS.iter().map(|name| self.read_json(&format!("{root}/{name}"))).find(Value::is_object).unwrap_or_default()
+        MANIFESTS
+            .iter()
+            .map(|name| self.read_json(&format!("{root}/{name}")))
+            .find(Value::is_object)
+            .unwrap_or_default()
     }
 
     /// Names a skill whose path has no usual shape: it may be a plugin's, loaded from anywhere.
     pub(super) fn identify_unshaped(&mut self, folder: &str, asked: Option<&str>) -> Identity {
         let name = paths::name(folder);
-        let from_disk = root_above(folder).and_then(|root| Some(self.plugin_manifest(root)["name"].as_str()?.to_owned()));
-        let from_call = asked.filter(|asked| *asked != name).and_then(|asked| asked.split_once(':')).map(|(prefix, _)| prefix);
+        let from_disk =
+            root_above(folder).and_then(|root| Some(self.plugin_manifest(root)["name"].as_str()?.to_owned()));
+        let from_call =
+            asked.filter(|asked| *asked != name).and_then(|asked| asked.split_once(':')).map(|(prefix, _)| prefix);
         let prefix = from_disk.as_deref().or(from_call);
         match (cache_parts(folder), prefix) {
             (Some([marketplace, plugin, _]), _) => {

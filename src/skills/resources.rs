@@ -58,7 +58,8 @@ pub fn list(installed: &Installed, inventory: &Inventory) -> Listing {
         let mut file = relative(entry.path());
         let own_target = entry.path_is_symlink().then(|| paths::real(entry.path())).flatten();
         if entry.file_type().is_dir() {
-            let is_inner_skill = inventory.at(&paths::of(entry.path())).is_some() && entry.path().join(MANIFEST).exists();
+            let is_inner_skill =
+                inventory.at(&paths::of(entry.path())).is_some() && entry.path().join(MANIFEST).exists();
             let leads_back = own_target.as_ref().is_some_and(|target| {
                 paths::below(&real_root, target).is_some() || linked_folders.iter().any(|(_, seen)| seen == target)
             });
@@ -80,7 +81,8 @@ pub fn list(installed: &Installed, inventory: &Inventory) -> Listing {
             break;
         }
         let Ok(metadata) = entry.metadata() else { continue };
-        let through_folder = || linked_folders.iter().rev().find_map(|(link, to)| Some(format!("{to}/{}", paths::below(&file, link)?)));
+        let through_folder =
+            || linked_folders.iter().rev().find_map(|(link, to)| Some(format!("{to}/{}", paths::below(&file, link)?)));
         let times = [metadata.created(), metadata.modified()].into_iter().flatten();
         listing.resources.push(Resource {
             role: Role::of(&file),

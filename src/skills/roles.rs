@@ -23,25 +23,77 @@ words!(Role {
 
 const DEPENDENCY_FOLDERS: &[&str] =
     &["node_modules", ".git", ".venv", "venv", "site-packages", "bower_components", ".tox", ".yarn", ".pnpm-store"];
-const CACHE_FOLDERS: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", "cache", "tmp", "logs"];
-const OUTPUT_FOLDERS: &[&str] = &["output", "outputs", "out", "workspace", "workspaces", "dist", "build", "results", "runs"];
-const TEST_FOLDERS: &[&str] =
-    &["test", "tests", "__tests__", "testdata", "test-data", "test_data", "fixtures", "eval", "evals", "evaluations", "spec"];
-const LICENCES: &[&str] = &["license", "licence", "licenses", "copying", "notice", "copyright", "third_party_notices", "ofl"];
+const CACHE_FOLDERS: &[&str] =
+    &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", "cache", "tmp", "logs"];
+const OUTPUT_FOLDERS: &[&str] =
+    &["output", "outputs", "out", "workspace", "workspaces", "dist", "build", "results", "runs"];
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "__tests__",
+    "testdata",
+    "test-data",
+    "test_data",
+    "fixtures",
+    "eval",
+    "evals",
+    "evaluations",
+    "spec",
+];
+const LICENCES: &[&str] =
+    &["license", "licence", "licenses", "copying", "notice", "copyright", "third_party_notices", "ofl"];
 const READMES: &[&str] = &[
-    "readme", "changelog", "changes", "contributing", "authors", "code_of_conduct", "citation", "release-notes", "release_notes",
+    "readme",
+    "changelog",
+    "changes",
+    "contributing",
+    "authors",
+    "code_of_conduct",
+    "citation",
+    "release-notes",
+    "release_notes",
 ];
 /// These count only at the top of a skill: under `references/`, `security.md` is a guide.
-const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "HISTORY.md", "TODO.md", "VERSION"];
+const TOP_LEVEL_NOTES: &[&str] =
+    &["SECURITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "HISTORY.md", "TODO.md", "VERSION"];
 const MANIFESTS: &[&str] = &[
-    "package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "bun.lockb", "deno.json", "jsconfig.json",
-    "pyproject.toml", "setup.py", "setup.cfg", "pipfile", "pytest.ini", "tox.ini", "ruff.toml", "mypy.ini", "environment.yml",
-    "cargo.toml", "go.mod", "go.sum", "gemfile", "composer.json", "makefile", "justfile", "dockerfile", "biome.json",
-    "metadata.json", "_meta.json", "manifest.json", "plugin.json", "marketplace.json", "skill.json", "skill.yaml", "tile.json",
+    "package.json",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "pnpm-workspace.yaml",
+    "bun.lockb",
+    "deno.json",
+    "jsconfig.json",
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pipfile",
+    "pytest.ini",
+    "tox.ini",
+    "ruff.toml",
+    "mypy.ini",
+    "environment.yml",
+    "cargo.toml",
+    "go.mod",
+    "go.sum",
+    "gemfile",
+    "composer.json",
+    "makefile",
+    "justfile",
+    "dockerfile",
+    "biome.json",
+    "metadata.json",
+    "_meta.json",
+    "manifest.json",
+    "plugin.json",
+    "marketplace.json",
+    "skill.json",
+    "skill.yaml",
+    "tile.json",
 ];
 const SCRIPT_ENDINGS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "sh", "bash", "zsh", "ps1", "psm1", "rb", "pl", "php", "lua",
-    "r", "go", "rs", "java", "swift", "bat", "cmd", "awk", "jq",
+    "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "sh", "bash", "zsh", "ps1", "psm1", "rb", "pl", "php",
+    "lua", "r", "go", "rs", "java", "swift", "bat", "cmd", "awk", "jq",
 ];
 
 /// A folder too big to be worth walking, and never part of a skill's own text.
@@ -55,7 +107,10 @@ pub fn is_script(file: &str) -> bool {
 }
 
 pub fn is_prose(file: &str) -> bool {
-    matches!(paths::extension(file).to_ascii_lowercase().as_str(), "md" | "mdx" | "markdown" | "mdc" | "txt" | "rst" | "adoc")
+    matches!(
+        paths::extension(file).to_ascii_lowercase().as_str(),
+        "md" | "mdx" | "markdown" | "mdc" | "txt" | "rst" | "adoc"
+    )
 }
 
 /// A file that may hold credentials, and so is never opened.
@@ -75,22 +130,32 @@ impl Role {
         let (stem, ending) = paths::split_extension(name);
         let in_folder = |names: &[&str]| paths::parent(&lower).split('/').any(|folder| names.contains(&folder));
         let words = || stem.split(['-', '_', '.', ' ']);
-        let is_note = ending.is_empty() || is_prose(name) || matches!(ending, "cff" | "html") || name.starts_with("license-");
-        let is_test = is_script(name) && (words().next() == Some("test") || matches!(words().next_back(), Some("test" | "spec" | "conftest")));
+        let is_note =
+            ending.is_empty() || is_prose(name) || matches!(ending, "cff" | "html") || name.starts_with("license-");
+        let is_test = is_script(name)
+            && (words().next() == Some("test") || matches!(words().next_back(), Some("test" | "spec" | "conftest")));
         match () {
             _ if file == MANIFEST => Self::Instructions,
             _ if file.ends_with('/') => Self::Dependency,
             _ if is_secret(file) => Self::Secret,
             _ if in_folder(&CACHE_FOLDERS[..5]) || matches!(ending, "pyc" | "pyo") => Self::Cache,
             _ if lower.split('/').any(|part| part.starts_with('.')) => Self::Dotfile,
-            _ if is_note && (LICENCES.contains(&stem) || words().any(|word| LICENCES[..3].contains(&word) || word == "ofl")) => Self::Licence,
+            _ if is_note
+                && (LICENCES.contains(&stem) || words().any(|word| LICENCES[..3].contains(&word) || word == "ofl")) =>
+            {
+                Self::Licence
+            }
             _ if is_note && (READMES.contains(&stem) || words().next() == Some("readme")) => Self::Readme,
             _ if TOP_LEVEL_NOTES.contains(&file) => Self::Readme,
             _ if is_test || in_folder(TEST_FOLDERS) || matches!(name, "evals.json" | "evals.yaml") => Self::Test,
             _ if matches!(name, "__init__.py" | "py.typed") => Self::PackageMarker,
             _ if is_manifest(&lower) => Self::Manifest,
             _ if in_folder(CACHE_FOLDERS) || matches!(ending, "log" | "sqlite" | "db") => Self::Cache,
-            _ if in_folder(OUTPUT_FOLDERS) || lower.split_once('/').is_some_and(|(top, _)| top.ends_with("-workspace")) => Self::Output,
+            _ if in_folder(OUTPUT_FOLDERS)
+                || lower.split_once('/').is_some_and(|(top, _)| top.ends_with("-workspace")) =>
+            {
+                Self::Output
+            }
             _ => Self::Resource,
         }
     }

@@ -20,7 +20,8 @@ impl Settings {
     pub fn absorb(&mut self, json: &Value) {
         let entries = |key| json.get(key).and_then(Value::as_object).into_iter().flatten();
         self.enabled_plugins.extend(entries("enabledPlugins").map(|(name, on)| (name.clone(), *on != false)));
-        self.skill_overrides.extend(entries("skillOverrides").filter_map(|(name, to)| Some((name.clone(), to.as_str()?.into()))));
+        self.skill_overrides
+            .extend(entries("skillOverrides").filter_map(|(name, to)| Some((name.clone(), to.as_str()?.into()))));
         self.retention_days = json["cleanupPeriodDays"].as_i64().or(self.retention_days);
     }
 

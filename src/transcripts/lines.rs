@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::{memchr, memrchr};
 
-const BLOCK_BYTES: usize = 256 << 10;
+const BLOCK_BYTES: usize = 128 << 10;
 
 /// A longer line is skipped. Real ones reach a few megabytes.
 pub const MAX_LINE_BYTES: usize = 64 << 20;

@@ -29,7 +29,12 @@ use crate::words::Agent;
 const READING_RULES: u64 = 1;
 
 /// Reads one transcript. `buffer` is the worker's own, and is reused between transcripts.
-pub fn read(source: impl Read, reach: &Reach, thoroughness: Thoroughness, buffer: &mut Vec<u8>) -> io::Result<Transcript> {
+pub fn read(
+    source: impl Read,
+    reach: &Reach,
+    thoroughness: Thoroughness,
+    buffer: &mut Vec<u8>,
+) -> io::Result<Transcript> {
     let mut blocks = Blocks::new(source, buffer)?;
     match agent_of(blocks.first_line()) {
         Agent::Claude => sieve::run(claude::Reader::new(reach), &mut blocks, thoroughness),

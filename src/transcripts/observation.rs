@@ -46,7 +46,9 @@ pub struct Origin {
 pub enum Fork {
     #[default]
     No,
-    Call { subagent: Option<String> },
+    Call {
+        subagent: Option<String>,
+    },
     Body,
 }
 
@@ -116,7 +118,9 @@ impl Listing {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.entries.lines().filter_map(|line| line.split_once(' ').and_then(|(chars, name)| Some((name, chars.parse().ok()?))))
+        self.entries
+            .lines()
+            .filter_map(|line| line.split_once(' ').and_then(|(chars, name)| Some((name, chars.parse().ok()?))))
     }
 }
 
@@ -178,15 +182,20 @@ impl Transcript {
 
     /// Takes in what an earlier reading of the same file saw and this one did not.
     pub fn keep_from(&mut self, earlier: Self) {
-        let current: HashMap<_, usize> = self.observations.iter().enumerate().map(|(at, seen)| (seen.key(), at)).collect();
+        let current: HashMap<_, usize> =
+            self.observations.iter().enumerate().map(|(at, seen)| (seen.key(), at)).collect();
         let answered = self.observations.iter().filter(|seen| !seen.provisional).map(|seen| seen.call.clone());
         let answered: HashSet<String> = answered.chain(self.cleared.iter().cloned()).collect();
+        let rank = |seen: &Observation, origins: &[Origin]| {
+            (seen.incompleteness(), origins[seen.origin as usize].model.is_none())
+        };
         let mut gone = Vec::new();
         for mut old in earlier.observations {
             let origin = &earlier.origins[old.origin as usize];
-            let same_session = |at: &&usize| self.origins[self.observations[**at].origin as usize].session == origin.session;
+            let same_session =
+                |at: &&usize| self.origins[self.observations[**at].origin as usize].session == origin.session;
             match current.get(&old.key()).filter(same_session).copied() {
-                Some(at) if self.observations[at].incompleteness() <= old.incompleteness() => {
+                Some(at) if rank(&self.observations[at], &self.origins) <= rank(&old, &earlier.origins) => {
                     let new = &mut self.observations[at];
                     new.real = old.real.or(new.real.take());
                     new.chars = new.chars.or(old.chars);

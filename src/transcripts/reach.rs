@@ -34,7 +34,7 @@ pub struct Reach {
     commands: BTreeMap<String, String>,
     /// Words of which a command must spell one to get to a skill from outside. `None` when some
     /// name has no plain letters to look for.
-    words: Option<(AhoCorasick, AhoCorasick)>,
+    words: Option<AhoCorasick>,
     real_folders: Mutex<HashMap<String, String>>,
 }
 
@@ -46,6 +46,14 @@ fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 
+/// Whether what follows a config folder's name spells out some other thing in it, such as
+/// `/worktrees/` or `/settings.json`. A folder called `skills` further on is a word of its own.
+fn leads_elsewhere(after: &[u8]) -> bool {
+    let Some(rest) = after.strip_prefix(b"/") else { return false };
+    let (name, rest) = rest.split_at(rest.iter().take_while(|byte| is_word_byte(**byte)).count());
+    !name.is_empty() && name != b"plugins" && matches!(rest.first(), Some(b'/' | b'.'))
+}
+
 /// The longest part of a name that no quoting or escaping would alter.
 fn plain_part(name: &str) -> &str {
     name.split(|c: char| !c.is_ascii() || !is_word_byte(c as u8)).max_by_key(|part| part.len()).unwrap_or_default()
@@ -55,7 +63,8 @@ impl Reach {
     pub fn new(inventory: &Inventory, mut watched: Watched) -> Self {
         watched.folders.extend(inventory.folders().filter(|folder| !is_under_skills_folder(folder)).map(str::to_owned));
         let locations = inventory.locations.clone();
-        let mut reach = Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Mutex::default() };
+        let mut reach =
+            Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Mutex::default() };
         reach.find_commands();
         let mut names: BTreeSet<&str> = reach.commands.keys().map(|name| plain_part(name)).collect();
         for folder in &reach.watched.folders {
@@ -65,14 +74,22 @@ impl Reach {
                 names.extend(Some(plain_part(paths::name(parent))).filter(|name| !name.is_empty()));
             }
         }
-        let in_commands = names.iter().copied().chain(AGENT_FOLDERS).chain(["skills", "Skills", "SKILLS", "bundled-skills"]);
-        let in_lines = in_commands.clone().chain(["\"Skill\"", "\"SlashCommand\""]);
+        let words = names.iter().copied().chain(AGENT_FOLDERS).chain([
+            "skills",
+            "Skills",
+            "SKILLS",
+            "bundled-skills",
+            "\"Skill\"",
+            "\"SlashCommand\"",
+        ]);
         let mut builder = AhoCorasick::builder();
         // Windows folders are known in lower case only.
         builder.ascii_case_insensitive(reach.watched.folders.iter().any(|folder| paths::has_drive(folder)));
-        let in_commands = builder.build(in_commands).ok();
-        let in_lines = builder.match_kind(aho_corasick::MatchKind::LeftmostFirst).build(in_lines).ok();
-        reach.words = in_commands.zip(in_lines).filter(|_| !names.contains(""));
+        reach.words = builder
+            .match_kind(aho_corasick::MatchKind::LeftmostLongest)
+            .build(words)
+            .ok()
+            .filter(|_| !names.contains(""));
         reach
     }
 
@@ -86,13 +103,18 @@ impl Reach {
         let leads_into_skill = |folder: &String| -> Vec<(String, String)> {
             let real_folder = paths::real(folder).unwrap_or_default();
             if self.covers(&real_folder) {
-                return disk::names_in(folder).into_iter().map(|name| (name.clone(), format!("{real_folder}/{name}"))).collect();
+                return disk::names_in(folder)
+                    .into_iter()
+                    .map(|name| (name.clone(), format!("{real_folder}/{name}")))
+                    .collect();
             }
             let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
             let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
             // A link to a neighbour is the system's own, and those are most of them.
-            let links = links.filter(|link| link.path().read_link().is_ok_and(|target| target.components().count() > 1));
-            let targets = links.filter_map(|link| Some((link.file_name().into_string().ok()?, paths::real(link.path())?)));
+            let links =
+                links.filter(|link| link.path().read_link().is_ok_and(|target| target.components().count() > 1));
+            let targets =
+                links.filter_map(|link| Some((link.file_name().into_string().ok()?, paths::real(link.path())?)));
             targets.filter(|(_, target)| self.covers(target)).collect()
         };
         let found: Vec<_> = folders.par_iter().map(leads_into_skill).collect();
@@ -120,17 +142,13 @@ impl Reach {
 
     /// Whether a skill could hold this path.
     pub fn covers(&self, path: &str) -> bool {
-        is_under_skills_folder(path) || paths::ancestors(&paths::key(path)).any(|folder| self.watched.folders.contains(folder))
+        is_under_skills_folder(path)
+            || paths::ancestors(&paths::key(path)).any(|folder| self.watched.folders.contains(folder))
     }
 
     /// The skill file that a bare command name runs.
     pub fn command(&self, name: &str) -> Option<&str> {
         self.commands.get(name).map(String::as_str)
-    }
-
-    /// Whether a raw line with a tool call could concern a skill.
-    pub fn may_be_in_line(&self, line: &[u8]) -> bool {
-        self.words.as_ref().is_none_or(|(_, in_lines)| in_lines.is_match(line))
     }
 
     /// Whether a shell command could touch a skill's file or move towards one.
@@ -142,12 +160,16 @@ impl Reach {
         self.covers(cwd) || self.is_named_in(paths::name(cwd))
     }
 
-    fn is_named_in(&self, text: &str) -> bool {
-        let Some((in_commands, _)) = &self.words else { return true };
-        in_commands.find_overlapping_iter(text).any(|word| {
-            let (before, after) = (&text.as_bytes()[..word.start()], &text[word.end()..]);
-            let is_whole = !before.last().is_some_and(|b| is_word_byte(*b)) && !after.bytes().next().is_some_and(is_word_byte);
-            is_whole && !(&text[word.range()] == ".claude" && (after.starts_with("/worktrees") || after.starts_with("/projects")))
+    /// Whether a command, or the raw line that holds a tool call, could concern a skill.
+    pub fn is_named_in(&self, text: impl AsRef<[u8]>) -> bool {
+        let (Some(words), text) = (&self.words, text.as_ref()) else { return true };
+        words.find_iter(text).any(|word| {
+            let (before, after) = (&text[..word.start()], &text[word.end()..]);
+            // In a raw line, the letter before a word may be the end of an escape such as `\n`.
+            let is_escape = matches!(before, [.., b'\\', _] | [.., b'\\', b'u', _, _, _, _]);
+            let is_whole = (is_escape || !before.last().is_some_and(|byte| is_word_byte(*byte)))
+                && !after.first().is_some_and(|byte| is_word_byte(*byte));
+            is_whole && !(text[word.start()] == b'.' && leads_elsewhere(after))
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 
@@ -14,7 +15,7 @@ pub fn parse_line(line: &[u8], mut take: impl FnMut(&str) -> serde_json::Result<
     if line.is_empty() {
         return true;
     }
-    let text = String::from_utf8_lossy(line);
+    let text = simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
     let text = without_lone_surrogates(&text);
     if text.starts_with('{') && take(&text).is_ok() {
         return true;
@@ -46,12 +47,13 @@ fn object_start(text: &str) -> Option<usize> {
 
 /// Clients cut text in the middle of an emoji, which leaves an escape that is not a character.
 fn without_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {
-    static ANY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\\u[dD][89a-fA-F]").unwrap());
+    static STARTS: LazyLock<[Finder; 2]> = LazyLock::new(|| [r"\ud", r"\uD"].map(Finder::new));
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})").unwrap()
     });
-    if !ANY.is_match(text) {
+    if STARTS.iter().all(|start| start.find(text.as_bytes()).is_none()) {
         return text.into();
     }
-    ESCAPES.replace_all(text, |escape: &Captures| if escape.get(1).is_some() { "\u{fffd}" } else { &escape[0] }.to_owned())
+    ESCAPES
+        .replace_all(text, |escape: &Captures| if escape.get(1).is_some() { "\u{fffd}" } else { &escape[0] }.to_owned())
 }

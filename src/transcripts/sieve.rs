@@ -6,7 +6,7 @@
 
 use std::io::{self, Read};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::packed::{Config, Searcher};
 use memchr::{memchr, memmem, memrchr};
 use serde::Deserialize;
 
@@ -25,17 +25,21 @@ pub enum Thoroughness {
 /// Looking for more awaited ids than this is slower than parsing the line.
 pub const MAX_AWAITED: usize = 32;
 
-/// An escaped letter could hide any marker, so it is one itself.
-const ESCAPE: &str = r"\u00";
+/// An escaped letter could hide any marker, so it is one itself. Being two bytes long, it also
+/// makes the search key on two bytes of each marker, which is twice as fast as four.
+const ESCAPE: &str = r"\u";
 
 pub struct Markers {
-    finder: AhoCorasick,
+    finder: Searcher,
     count: usize,
 }
 
 impl Markers {
+    /// Each should start with a rare pair of bytes.
     pub fn new(markers: &[&str]) -> Self {
-        let finder = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostFirst).build(markers.iter().chain([&ESCAPE]));
+        let build = |config: &mut Config| config.builder().extend(markers.iter().chain([&ESCAPE])).build();
+        let finder =
+            build(Config::new().heuristic_pattern_limits(false)).or_else(|| build(Config::new().only_rabin_karp(true)));
         Self { finder: finder.expect("a few short patterns always build"), count: markers.len() }
     }
 }
@@ -44,6 +48,10 @@ pub trait RecordReader {
     fn markers() -> &'static Markers;
     /// Whether a line that holds the marker with this index can matter.
     fn wants_marked(&self, marker: usize, line: &[u8]) -> bool;
+    /// For a marker that starts something that cannot matter, where the search may go on.
+    fn end_of_dull_stretch(_marker: usize, _text: &[u8], _at: usize) -> Option<usize> {
+        None
+    }
     /// Whether any unmarked line can matter just now.
     fn is_waiting(&self) -> bool;
     fn awaits(&self, line: &[u8]) -> bool;
@@ -61,7 +69,7 @@ pub fn contains(line: &[u8], needle: &str) -> bool {
     memmem::find(line, needle.as_bytes()).is_some()
 }
 
-fn line_end(block: &[u8], from: usize) -> usize {
+pub fn line_end(block: &[u8], from: usize) -> usize {
     memchr(b'\n', &block[from..]).map_or(block.len(), |at| from + at + 1)
 }
 
@@ -69,7 +77,11 @@ fn line_around(block: &[u8], at: usize) -> std::ops::Range<usize> {
     memrchr(b'\n', &block[..at]).map_or(0, |newline| newline + 1)..line_end(block, at)
 }
 
-pub fn run<R: RecordReader>(mut reader: R, blocks: &mut Blocks<impl Read>, thoroughness: Thoroughness) -> io::Result<Transcript> {
+pub fn run<R: RecordReader>(
+    mut reader: R,
+    blocks: &mut Blocks<impl Read>,
+    thoroughness: Thoroughness,
+) -> io::Result<Transcript> {
     let (mut damaged_lines, mut last_timed_line) = (0, Vec::new());
     while let Some(block) = blocks.next_block()? {
         let mut from = 0;
@@ -77,7 +89,10 @@ pub fn run<R: RecordReader>(mut reader: R, blocks: &mut Blocks<impl Read>, thoro
             let line = if thoroughness == Thoroughness::EveryLine || reader.is_waiting() {
                 let line = &block[from..line_end(block, from)];
                 from += line.len();
-                if !(thoroughness == Thoroughness::EveryLine || reader.awaits(line) || next_wanted(&reader, line).is_some()) {
+                if !(thoroughness == Thoroughness::EveryLine
+                    || reader.awaits(line)
+                    || next_wanted(&reader, line).is_some())
+                {
                     continue;
                 }
                 line
@@ -96,7 +111,11 @@ pub fn run<R: RecordReader>(mut reader: R, blocks: &mut Blocks<impl Read>, thoro
         let lines = std::iter::successors(Some(line_around(block, block.len() - 1)), |line| {
             line.start.checked_sub(1).map(|end| line_around(block, end))
         });
-        if let Some(line) = lines.map(|line| &block[line]).filter(is_complete).find(|line| contains(line, "\"timestamp\"") && !contains(line, "\"snapshot\"")) {
+        if let Some(line) = lines
+            .map(|line| &block[line])
+            .filter(is_complete)
+            .find(|line| contains(line, "\"timestamp\"") && !contains(line, "\"snapshot\""))
+        {
             last_timed_line.clear();
             last_timed_line.extend_from_slice(line);
         }
@@ -110,11 +129,21 @@ pub fn run<R: RecordReader>(mut reader: R, blocks: &mut Blocks<impl Read>, thoro
 /// The first line of `text` that holds a marker and that the reader wants.
 fn next_wanted<R: RecordReader>(reader: &R, text: &[u8]) -> Option<std::ops::Range<usize>> {
     let markers = R::markers();
-    let (mut line, mut refused) = (0..0, 0u32);
-    for hit in markers.finder.find_iter(text) {
+    let (mut line, mut refused, mut from) = (0..0, 0u32, 0);
+    while let Some(hit) = markers.finder.find_in(text, (from..text.len()).into()) {
         let marker = hit.pattern().as_usize();
         let is_escape = marker == markers.count;
-        if is_escape && !matches!(text[hit.end()..], [b'4'..=b'7', ..] | [b'2', b'd' | b'e' | b'D' | b'E', ..]) {
+        from = hit.end();
+        if is_escape
+            && !matches!(
+                text[from..],
+                [b'0', b'0', b'4'..=b'7', ..] | [b'0', b'0', b'2', b'd' | b'e' | b'D' | b'E', ..]
+            )
+        {
+            continue;
+        }
+        if let Some(end) = R::end_of_dull_stretch(marker, text, hit.start()) {
+            from = end.max(from);
             continue;
         }
         if hit.start() >= line.end {

@@ -34,7 +34,12 @@ fn read_file(path: &Path, columns: Option<&[&str]>) -> Result<DataFrame> {
         let reader = ParquetReader::new(File::open(path)?).read_parallel(ParallelStrategy::None);
         Ok(reader.with_columns(columns.map(|columns| columns.iter().map(|name| (*name).into()).collect())).finish()?)
     };
-    read().with_context(|| format!("cannot read {}. Run `skillstats export` again on its machine, after deleting that file", path.display()))
+    read().with_context(|| {
+        format!(
+            "cannot read {}. Run `skillstats export` again on its machine, after deleting that file",
+            path.display()
+        )
+    })
 }
 
 fn stored_key(table: Table) -> Vec<&'static str> {

@@ -32,13 +32,22 @@ impl Exports {
     pub fn open(folders: &[PathBuf], inventory: &Inventory) -> Result<Self> {
         let mut tables: HashMap<Table, TableFiles> = HashMap::default();
         for folder in folders {
-            ensure!(folder.is_dir(), "--from {}: there is no such folder. `skillstats export DIR` makes one", folder.display());
+            ensure!(
+                folder.is_dir(),
+                "--from {}: there is no such folder. `skillstats export DIR` makes one",
+                folder.display()
+            );
             let root = if folder.ends_with(VERSION_FOLDER) { folder.clone() } else { folder.join(VERSION_FOLDER) };
-            let is_newer = |name: &String| name.strip_prefix('v').and_then(|version| version.parse::<u32>().ok()) > Some(1);
+            let is_newer =
+                |name: &String| name.strip_prefix('v').and_then(|version| version.parse::<u32>().ok()) > Some(1);
             if let Some(newer) = disk::names_in(folder).iter().find(|name| is_newer(name)) {
                 bail!("{} holds exports in the newer schema {newer}. Upgrade skillstats", folder.display());
             }
-            ensure!(root.is_dir(), "{} holds no exports. Run `skillstats export` with that folder first", folder.display());
+            ensure!(
+                root.is_dir(),
+                "{} holds no exports. Run `skillstats export` with that folder first",
+                folder.display()
+            );
             for table in Table::ALL {
                 tables.entry(table).or_default().files.extend(files_of(&root.join(table.as_str()))?);
             }
@@ -48,7 +57,10 @@ impl Exports {
         for (identity, _) in inventory.installed() {
             let name = identity::unprefixed(&identity.name);
             let earlier = local_ids.insert(name.to_owned(), identity.id.clone());
-            ensure!(earlier.is_none(), "--skills holds two skills called `{name}`, which exports cannot tell apart. Name one folder at a time");
+            ensure!(
+                earlier.is_none(),
+                "--skills holds two skills called `{name}`, which exports cannot tell apart. Name one folder at a time"
+            );
         }
         Ok(Self { tables, local_ids })
     }
@@ -78,7 +90,9 @@ impl Exports {
         if let Some(known) = first_copies.get() {
             return Ok(known);
         }
-        let keys = |(machine, path): &(String, PathBuf)| key_hashes(table, &self.read_mapped(path, &stored_key(table))?, machine);
+        let keys = |(machine, path): &(String, PathBuf)| {
+            key_hashes(table, &self.read_mapped(path, &stored_key(table))?, machine)
+        };
         let keys: Vec<Vec<u64>> = files.par_iter().map(keys).collect::<Result<_>>()?;
         let mut seen = HashSet::with_capacity_and_hasher(keys.iter().map(Vec::len).sum(), Default::default());
         let mut order: Vec<(usize, usize)> = Vec::new();
@@ -91,8 +105,11 @@ impl Exports {
                 order.extend(installed.filter(|(_, flag)| *flag == Some(true)).map(|(row, _)| (file, row)));
             }
         }
-        let preferred: HashSet<(usize, usize)> = order.into_iter().filter(|(file, row)| seen.insert(keys[*file][*row])).collect();
-        let mask = |(file, keys): (usize, &Vec<u64>)| keys.iter().enumerate().map(|(row, key)| seen.insert(*key) || preferred.contains(&(file, row))).collect();
+        let preferred: HashSet<(usize, usize)> =
+            order.into_iter().filter(|(file, row)| seen.insert(keys[*file][*row])).collect();
+        let mask = |(file, keys): (usize, &Vec<u64>)| {
+            keys.iter().enumerate().map(|(row, key)| seen.insert(*key) || preferred.contains(&(file, row))).collect()
+        };
         let masks = keys.iter().enumerate().map(mask).collect();
         Ok(first_copies.get_or_init(|| masks))
     }

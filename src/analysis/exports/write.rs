@@ -39,11 +39,17 @@ impl Dataset<'_> {
             let mut parts: BTreeMap<String, Vec<IdxSize>> = BTreeMap::new();
             if table.is_timed() {
                 for (row, time) in frame.column("time")?.datetime()?.physical().iter().enumerate() {
-                    parts.entry(format!("month={}", &calendar::rfc3339(time.unwrap_or(0))[..7])).or_default().push(row as IdxSize);
+                    parts
+                        .entry(format!("month={}", &calendar::rfc3339(time.unwrap_or(0))[..7]))
+                        .or_default()
+                        .push(row as IdxSize);
                 }
                 if parts.is_empty() && !own.exists() {
                     // Other engines need a file to learn the columns from.
-                    parts.insert(format!("month={}", &calendar::rfc3339(self.assumptions.calendar.now)[..7]), Vec::new());
+                    parts.insert(
+                        format!("month={}", &calendar::rfc3339(self.assumptions.calendar.now)[..7]),
+                        Vec::new(),
+                    );
                 }
             } else {
                 parts.insert(String::new(), (0..frame.height() as IdxSize).collect());
@@ -57,7 +63,12 @@ impl Dataset<'_> {
             Ok(written)
         };
         // Events refer to skills, so a reader in between must find the skills there first.
-        Table::ALL.into_iter().rev().map(export_table).collect::<Result<Vec<_>>>().map(|written| written.into_iter().rev().collect())
+        Table::ALL
+            .into_iter()
+            .rev()
+            .map(export_table)
+            .collect::<Result<Vec<_>>>()
+            .map(|written| written.into_iter().rev().collect())
     }
 
     fn make_portable(&self, frame: &mut DataFrame, keeps_paths: bool) -> Result<()> {
@@ -68,7 +79,11 @@ impl Dataset<'_> {
         if !keeps_paths {
             rewrite(frame, "project", |project| locations.public_name(project).into())?;
             let is_path = |source: &str| source.starts_with("~/") || paths::is_absolute(source);
-            rewrite(frame, "source", |source| if is_path(source) { locations.public_file(source) } else { source.into() })?;
+            rewrite(
+                frame,
+                "source",
+                |source| if is_path(source) { locations.public_file(source) } else { source.into() },
+            )?;
             rewrite(frame, "manager", |manager| locations.without_private_paths(manager))?;
         }
         Ok(())
@@ -84,7 +99,9 @@ fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool)
             earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
         }
         let names = frame.get_column_names_owned();
-        frame.vstack_mut_owned(earlier.select(names).with_context(|| format!("{} is not a skillstats export", path.display()))?)?;
+        frame.vstack_mut_owned(
+            earlier.select(names).with_context(|| format!("{} is not a skillstats export", path.display()))?,
+        )?;
     }
     let mut seen = HashSet::default();
     let is_first: BooleanChunked = key_hashes(table, &frame, "")?.into_iter().map(|key| seen.insert(key)).collect();

@@ -53,7 +53,9 @@ impl Chances {
                 for &[machine, version, since] in copies {
                     // Times are RFC 3339 in UTC, which sorts as text.
                     let all = sessions.get(&[row.skill_id.as_str(), machine, version]).into_iter().flatten();
-                    distinct.extend(all.filter(|session| *session.last_activated >= *since).map(|session| session.session.as_str()));
+                    distinct.extend(
+                        all.filter(|session| *session.last_activated >= *since).map(|session| session.session.as_str()),
+                    );
                 }
                 distinct.len() as u64
             }));

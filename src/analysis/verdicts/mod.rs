@@ -60,13 +60,20 @@ impl Dataset<'_> {
         get_or_try(&self.judgements, || {
             let mut rows: Vec<FileRow> = self.rows(queries::FILES, &Filter::default())?;
             let on_disk: Vec<OnDisk> = self.all_rows(Table::Files, &["skill_id", "file", "role", "unread"])?;
-            let links: Vec<Link> = self.all_rows(Table::Links, &["skill_id", "file", "source_skill_id", "source", "line", "kind"])?;
+            let links: Vec<Link> =
+                self.all_rows(Table::Links, &["skill_id", "file", "source_skill_id", "source", "line", "kind"])?;
             let sightings = self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
             Chances::new(self.rows(queries::CHANCES, &Filter::default())?, sightings).count_for(&mut rows);
             let judge = Judge::new(&rows, &on_disk, &links, self.assumptions.min_sessions);
-            let verdicts: Vec<_> = rows.iter().map(|row| (judge.judge(row), judge.is_needed_from_outside(row), judge.led_from(row))).collect();
-            rows.iter_mut().zip(verdicts).for_each(|(row, judged)| ((row.verdict, row.reason), row.needed_from_outside, row.led_from) = judged);
-            let places = rows.iter().enumerate().map(|(place, row)| ((row.skill_id.clone(), row.file.clone()), place)).collect();
+            let verdicts: Vec<_> = rows
+                .iter()
+                .map(|row| (judge.judge(row), judge.is_needed_from_outside(row), judge.led_from(row)))
+                .collect();
+            rows.iter_mut()
+                .zip(verdicts)
+                .for_each(|(row, judged)| ((row.verdict, row.reason), row.needed_from_outside, row.led_from) = judged);
+            let places =
+                rows.iter().enumerate().map(|(place, row)| ((row.skill_id.clone(), row.file.clone()), place)).collect();
             let judgements = Judgements { rows, places };
             self.remember_sightings(&judgements)?;
             Ok(judgements)
@@ -96,16 +103,26 @@ fn is_used(row: &FileRow) -> bool {
 impl<'a> Judge<'a> {
     fn new(rows: &'a [FileRow], on_disk: &'a [OnDisk], links: &'a [Link], min_sessions: u64) -> Self {
         let node = |row: &'a FileRow| (row.skill_id.as_str(), row.file.as_str());
-        let roles: HashMap<Node, Role> = on_disk.iter().map(|file| ((file.skill_id.as_str(), file.file.as_str()), file.role)).collect();
+        let roles: HashMap<Node, Role> =
+            on_disk.iter().map(|file| ((file.skill_id.as_str(), file.file.as_str()), file.role)).collect();
         let mut evidence: HashMap<Node, &FileRow> = rows.iter().map(|row| (node(row), row)).collect();
         // macOS and Windows open `Guide.md` when asked for `guide.md`.
-        let respelled: HashMap<_, _> =
-            rows.iter().filter(|row| !row.on_disk && is_used(row)).map(|row| ((row.skill_id.as_str(), paths::fold(&row.file)), row)).collect();
+        let respelled: HashMap<_, _> = rows
+            .iter()
+            .filter(|row| !row.on_disk && is_used(row))
+            .map(|row| ((row.skill_id.as_str(), paths::fold(&row.file)), row))
+            .collect();
         for row in rows.iter().filter(|row| !respelled.is_empty() && row.on_disk && !is_used(row)) {
-            evidence.extend(respelled.get(&(row.skill_id.as_str(), paths::fold(&row.file))).map(|other| (node(row), *other)));
+            evidence.extend(
+                respelled.get(&(row.skill_id.as_str(), paths::fold(&row.file))).map(|other| (node(row), *other)),
+            );
         }
-        let those = |test: &dyn Fn(&FileRow) -> bool| -> Vec<Node> { rows.iter().map(node).filter(|node| test(evidence[node])).collect() };
-        let with_role = |wanted: &[Role]| -> Vec<Node> { rows.iter().map(node).filter(|node| roles.get(node).is_some_and(|role| wanted.contains(role))).collect() };
+        let those = |test: &dyn Fn(&FileRow) -> bool| -> Vec<Node> {
+            rows.iter().map(node).filter(|node| test(evidence[node])).collect()
+        };
+        let with_role = |wanted: &[Role]| -> Vec<Node> {
+            rows.iter().map(node).filter(|node| roles.get(node).is_some_and(|role| wanted.contains(role))).collect()
+        };
         let routes = Routes::new(
             links,
             &routes::Starts {
@@ -175,24 +192,35 @@ impl<'a> Judge<'a> {
     }
 
     fn judge_unloaded(&self, row: &FileRow, node: Node) -> (Verdict, String) {
-        let refusal = (row.refused > 0).then(|| format!("the agent tried to load it and was refused {}", phrase::count(row.refused, "time")));
+        let refusal = (row.refused > 0)
+            .then(|| format!("the agent tried to load it and was refused {}", phrase::count(row.refused, "time")));
         let Some(link) = self.routes.led.get(&node) else {
-            let blind_spot = self.blind_spots.get(node.0).map(|file| format!("{file} or its folder could not be searched in full, and may lead to it"));
-            return refusal.or(blind_spot).map_or((Verdict::Orphan, "nothing leads to it".into()), |reason| (Verdict::Unproven, reason));
+            let blind_spot = self
+                .blind_spots
+                .get(node.0)
+                .map(|file| format!("{file} or its folder could not be searched in full, and may lead to it"));
+            return refusal
+                .or(blind_spot)
+                .map_or((Verdict::Orphan, "nothing leads to it".into()), |reason| (Verdict::Unproven, reason));
         };
         let object = if link.file == row.file { "it" } else { link.file.trim_end_matches("**") };
-        let pointer = format!("{} points to {}", self.place(link), if object.starts_with("**/") { "its name" } else { object });
+        let pointer =
+            format!("{} points to {}", self.place(link), if object.starts_with("**/") { "its name" } else { object });
         let sessions = phrase::count(row.chances, "session");
         match refusal {
             Some(refusal) => (Verdict::Unproven, refusal),
             None if row.chances == 0 => (Verdict::Unproven, format!("{pointer}; it has had no chance to load")),
-            None if row.chances < self.min_sessions => {
-                (Verdict::Unproven, format!("{pointer}; not loaded in {sessions}, and {} are needed to judge", self.min_sessions))
-            }
+            None if row.chances < self.min_sessions => (
+                Verdict::Unproven,
+                format!("{pointer}; not loaded in {sessions}, and {} are needed to judge", self.min_sessions),
+            ),
             None => {
                 // Rounded up, so that the bound stays a bound.
                 let bound = ((1.0 - 0.05_f64.powf(1.0 / row.chances as f64)) * 1000.0).ceil() / 10.0;
-                (Verdict::Ignored, format!("{pointer}; never loaded in {sessions} (under {bound:.1}% at 95% confidence)"))
+                (
+                    Verdict::Ignored,
+                    format!("{pointer}; never loaded in {sessions} (under {bound:.1}% at 95% confidence)"),
+                )
             }
         }
     }

@@ -87,7 +87,9 @@ impl<'a> Routes<'a> {
         let is_dependency = |link: &Link| matches!(link.kind, LinkKind::Needs | LinkKind::Same);
         let entrances = [outgoing.from(&starts.instructions), from_outside].concat();
         // A command's own script is as likely to have run as a skill's, but leaves no event.
-        let is_outside_code = |link: &&Link| link.source_skill_id.is_none() && link.kind == LinkKind::Needs && roles::is_script(&link.source);
+        let is_outside_code = |link: &&Link| {
+            link.source_skill_id.is_none() && link.kind == LinkKind::Needs && roles::is_script(&link.source)
+        };
         let needs = [
             of_kind(outgoing.from(&starts.executed), LinkKind::Needs),
             of_kind(entrances.clone(), LinkKind::Loads),

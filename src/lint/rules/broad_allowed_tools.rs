@@ -10,9 +10,20 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
-    static BROAD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"[\s,"](Bash(?:\(:?\*(?::\*)?\))?)[\s,"]|^\[?"(\*)""#).unwrap());
-    let tools = skill.document.fields.get("allowed-tools").map(|tools| tools.to_string().replace("\\n", " ")).unwrap_or_default();
-    let finding = || Finding::new(Severity::Warning, "this approves every shell command without asking", "name the commands, as in Bash(git status:*)");
+    static BROAD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[\s,"](Bash(?:\(:?\*(?::\*)?\))?)[\s,"]|^\[?"(\*)""#).unwrap());
+    let tools = skill
+        .document
+        .fields
+        .get("allowed-tools")
+        .map(|tools| tools.to_string().replace("\\n", " "))
+        .unwrap_or_default();
+    let finding = || {
+        Finding::new(
+            Severity::Warning,
+            "this approves every shell command without asking",
+            "name the commands, as in Bash(git status:*)",
+        )
+    };
     BROAD.is_match(&tools).then(|| skill.at_key("allowed-tools", finding())).into_iter().collect()
 }

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::MANIFEST;
 use crate::lint::pointers::{Form, Pointer, pointers};
+use crate::skills::MANIFEST;
 use crate::{paths, phrase};
 use foldhash::HashSet;
 use regex::Regex;
@@ -18,34 +18,65 @@ const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"
 
 /// Words that show a line to be about a file that is yet to be made, or is somebody else's.
 static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|for instance|such as|\b(?:creates?|write|save|add|put|move|output|generates?|if|like|skill|repo|project|your)\b").unwrap()
+    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:creates?|write|save|add|put|move|output|generates?|if|like|skill|repo|project|your)\b").unwrap()
 });
 
 pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
     let root = skill.installed.root();
-    let names: HashSet<String> = skill.files.iter().filter(|row| row.on_disk).map(|row| paths::fold(&row.file)).collect();
+    let names: HashSet<String> =
+        skill.files.iter().filter(|row| row.on_disk).map(|row| paths::fold(&row.file)).collect();
     let has_folder = |folder: &str| !folder.is_empty() && folder != ".." && Path::new(root).join(folder).is_dir();
     let mut found = Vec::new();
-    for (row, text) in skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.led_from.is_some())) {
+    for (row, text) in
+        skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.led_from.is_some()))
+    {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
         for Pointer { path, line, form } in pointers(text) {
-            let (own, top) = (paths::clean(&format!("./{}/{path}", paths::parent(&row.file))), path.split('/').next().unwrap_or_default());
+            let (own, top) = (
+                paths::clean(&format!("./{}/{path}", paths::parent(&row.file))),
+                path.split('/').next().unwrap_or_default(),
+            );
             let is_claimed = match form {
                 Form::Anchored => true,
                 Form::Link if own.starts_with("..") => paths::name(&path) == MANIFEST && is_main,
-                Form::Link => USUAL_FOLDERS.contains(&top) || has_folder(paths::parent(&own)) || (is_main && !path.contains('/') && path.ends_with(".md")),
-                Form::Code => is_main && USUAL_FOLDERS.contains(&top) && (top.starts_with("reference") || has_folder(top)),
+                Form::Link => {
+                    USUAL_FOLDERS.contains(&top)
+                        || has_folder(paths::parent(&own))
+                        || (is_main && !path.contains('/') && path.ends_with(".md"))
+                }
+                Form::Code => {
+                    is_main && USUAL_FOLDERS.contains(&top) && (top.starts_with("reference") || has_folder(top))
+                }
             };
             let exists = || {
-                let is_above = paths::ancestors(root).take(5).any(|folder| Path::new(folder).join(&path).symlink_metadata().is_ok());
-                is_above || Path::new(root).join(&own).symlink_metadata().is_ok() || [&own, &path].iter().any(|path| names.contains(&paths::fold(path)))
+                let is_above = paths::ancestors(root)
+                    .take(5)
+                    .any(|folder| Path::new(folder).join(&path).symlink_metadata().is_ok());
+                is_above
+                    || Path::new(root).join(&own).symlink_metadata().is_ok()
+                    || [&own, &path].iter().any(|path| names.contains(&paths::fold(path)))
             };
-            let is_hypothetical = || form == Form::Code && skill.line(&row.file, line).is_some_and(|line| HYPOTHETICAL.is_match(&line.replace(&path, "")));
+            let is_siblings = || {
+                skill.inventory.installed().any(|(_, other)| {
+                    paths::parent(other.root()) == paths::parent(root) && Path::new(other.root()).join(&path).exists()
+                })
+            };
+            let is_hypothetical = || {
+                form == Form::Code
+                    && (skill.line(&row.file, line).is_some_and(|line| HYPOTHETICAL.is_match(&line.replace(&path, "")))
+                        || is_siblings())
+            };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
-                let near = phrase::nearest(&own, skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()));
-                let cure = near.first().map_or("add the file, or mend the path".into(), |near| format!("add the file, or point to one that exists, such as {near}"));
+                let near =
+                    phrase::nearest(&own, skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()));
+                let cure = near.first().map_or("add the file, or mend the path".into(), |near| {
+                    format!("add the file, or point to one that exists, such as {near}")
+                });
                 let severity = if is_main && form != Form::Code { Severity::Error } else { Severity::Warning };
-                found.push((own, skill.at(&row.file, Some(line), Finding::new(severity, format!("{path} does not exist"), cure))));
+                found.push((
+                    own,
+                    skill.at(&row.file, Some(line), Finding::new(severity, format!("{path} does not exist"), cure)),
+                ));
             }
         }
     }
@@ -54,7 +85,8 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
 
 /// The links in a template or sample belong to the document that is made from it.
 fn is_guide(file: &str) -> bool {
-    file.ends_with(".md") && !["template", "example", "sample", "asset"].iter().any(|word| file.to_lowercase().contains(word))
+    file.ends_with(".md")
+        && !["template", "example", "sample", "asset"].iter().any(|word| file.to_lowercase().contains(word))
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {

@@ -16,5 +16,11 @@ fn check(skill: &Subject) -> Vec<Finding> {
 }
 
 fn check_folders(whole: &Whole) -> Vec<Finding> {
-    whole.inventory.strays.iter().filter(|stray| stray.kind == StrayKind::BrokenLink).map(|stray| finding().about_stray(stray)).collect()
+    whole
+        .inventory
+        .strays
+        .iter()
+        .filter(|stray| stray.kind == StrayKind::BrokenLink)
+        .map(|stray| finding().about_stray(stray))
+        .collect()
 }

@@ -8,8 +8,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let failing = skill.files.iter().filter(|row| row.on_disk && row.fails_often() && row.failure_rate() > 0.5);
-    let finding = |failed, runs| Finding::new(Severity::Warning, format!("this script failed in {failed} of {runs} runs"), "mend it, or the way that SKILL.md says to call it");
+    let finding = |failed, runs| {
+        Finding::new(
+            Severity::Warning,
+            format!("this script failed in {failed} of {runs} runs"),
+            "mend it, or the way that SKILL.md says to call it",
+        )
+    };
     failing.map(|row| skill.at(&row.file, None, finding(row.failed, row.failed + row.succeeded))).collect()
 }

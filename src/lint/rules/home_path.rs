@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::MANIFEST;
 use crate::analysis::files::FileRow;
+use crate::skills::MANIFEST;
 use crate::words::Verdict;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
@@ -12,18 +12,37 @@ pub const RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-const STAND_INS: &str = "user username you me name yourname your-name your_name myuser example test dev foo runner claude ubuntu node app \
+const STAND_INS: &str = "you me agent sandbox example test dev foo runner claude ubuntu node app \
     appuser vscode linuxbrew shared public jovyan ec2-user admin john jane alice bob";
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
-    static HOME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)(?:^|[\s"'`=(]|C:)[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap());
+    static HOME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)(?:^|[\s"'`=(]|C:)[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#)
+            .unwrap()
+    });
     let finding = |(row, text): &(&FileRow, String)| {
-        let is_person = |path: &Captures| !STAND_INS.split_whitespace().any(|stand_in| stand_in.eq_ignore_ascii_case(&path[1]));
+        let is_person = |path: &Captures| {
+            !["user", "name"].iter().any(|part| path[1].to_lowercase().contains(part))
+                && !STAND_INS.split_whitespace().any(|stand_in| stand_in.eq_ignore_ascii_case(&path[1]))
+        };
         let path = HOME.captures_iter(text).find(is_person)?;
-        let severity = if row.file == MANIFEST || path[2].contains("skills") { Severity::Warning } else { Severity::Note };
+        let severity =
+            if row.file == MANIFEST || path[2].contains("skills") { Severity::Warning } else { Severity::Note };
         let line = super::line_at(text, path.get(1)?.start());
-        Some(skill.at(&row.file, Some(line), Finding::new(severity, "this path is in one person's home folder", "use ${CLAUDE_SKILL_DIR}, ~ or a relative path")))
+        Some(skill.at(
+            &row.file,
+            Some(line),
+            Finding::new(
+                severity,
+                "this path is in one person's home folder",
+                "use ${CLAUDE_SKILL_DIR}, ~ or a relative path",
+            ),
+        ))
     };
-    skill.texts.iter().filter(|(row, text)| row.verdict != Verdict::Support && (text.contains("home") || text.contains("Users"))).filter_map(finding).collect()
+    skill
+        .texts
+        .iter()
+        .filter(|(row, text)| row.verdict != Verdict::Support && (text.contains("home") || text.contains("Users")))
+        .filter_map(finding)
+        .collect()
 }

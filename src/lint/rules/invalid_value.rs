@@ -9,15 +9,22 @@ pub const RULE: Rule = Rule {
 };
 
 fn wanted(key: &str, value: &Value) -> Option<&'static str> {
-    let is_one_of = |choices: &[&str]| value.as_str().is_some_and(|text| choices.contains(&text.to_lowercase().as_str()));
+    let is_one_of =
+        |choices: &[&str]| value.as_str().is_some_and(|text| choices.contains(&text.to_lowercase().as_str()));
     let (is_right, wanted) = match key {
         _ if value.is_null() => return None,
-        "disable-model-invocation" | "user-invocable" | "background" => (value.is_boolean() || is_one_of(&["true", "false"]), "true or false"),
-        "description" | "compatibility" | "when_to_use" | "model" | "agent" => (!value.is_array() && !value.is_object(), "text"),
+        "disable-model-invocation" | "user-invocable" | "background" => {
+            (value.is_boolean() || is_one_of(&["true", "false"]), "true or false")
+        }
+        "description" | "compatibility" | "when_to_use" | "model" | "agent" => {
+            (!value.is_array() && !value.is_object(), "text")
+        }
         "allowed-tools" | "disallowed-tools" | "paths" => (value.is_string() || value.is_array(), "text or a list"),
         "metadata" | "hooks" => (value.is_object(), "a map of keys and values"),
         "context" => (is_one_of(&["fork", "inline"]), "fork"),
-        "effort" => (value.is_u64() || is_one_of(&["low", "medium", "high", "xhigh", "max"]), "low, medium, high, xhigh or max"),
+        "effort" => {
+            (value.is_u64() || is_one_of(&["low", "medium", "high", "xhigh", "max"]), "low, medium, high, xhigh or max")
+        }
         "shell" => (is_one_of(&["bash", "powershell"]), "bash or powershell"),
         _ => return None,
     };
@@ -25,14 +32,20 @@ fn wanted(key: &str, value: &Value) -> Option<&'static str> {
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let finding = |(key, value): (&String, &Value)| {
         let severity = match key.as_str() {
             "description" => Severity::Error,
             "compatibility" | "metadata" => skill.portability(),
             _ => Severity::Warning,
         };
-        Some(skill.at_key(key, Finding::new(severity, format!("`{key}` cannot take this value"), format!("make it {}", wanted(key, value)?))))
+        Some(skill.at_key(
+            key,
+            Finding::new(
+                severity,
+                format!("`{key}` cannot take this value"),
+                format!("make it {}", wanted(key, value)?),
+            ),
+        ))
     };
     skill.document.fields.iter().filter_map(finding).collect()
 }

@@ -10,12 +10,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let (fault, severity, consequence) = match &skill.document.syntax {
         Syntax::Invalid(fault) => (fault, Severity::Error, "every field is lost"),
         Syntax::Repaired(fault) => (fault, skill.portability(), "Claude Code accepts this, but other agents may not"),
         _ => return Vec::new(),
     };
-    let finding = Finding::new(severity, format!("invalid YAML: {}", fault.message), format!("{consequence}; check the quotes and indentation"));
+    let finding = Finding::new(
+        severity,
+        format!("invalid YAML: {}", fault.message),
+        format!("{consequence}; check the quotes and indentation"),
+    );
     vec![skill.at(MANIFEST, Some(fault.line), finding)]
 }

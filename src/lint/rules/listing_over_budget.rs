@@ -11,6 +11,10 @@ fn check(whole: &Whole) -> Vec<Finding> {
     let listing = &whole.listing;
     let severity = if whole.is_inventory { Severity::Warning } else { Severity::Note };
     let message = format!("the listing takes about {} tokens, and its budget is {}", listing.tokens, listing.budget);
-    let finding = Finding::new(severity, message, "turn off the skills that `skillstats dead` finds unused, or pass --context-window if yours is larger");
+    let finding = Finding::new(
+        severity,
+        message,
+        "turn off the skills that `skillstats dead` finds unused, or pass --context-window if yours is larger",
+    );
     (listing.tokens > listing.budget).then_some(finding).into_iter().collect()
 }

@@ -11,8 +11,13 @@ pub const RULE: Rule = Rule {
 const ADVISED_LINES: usize = 500;
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let lines = skill.document.body().trim().lines().count();
-    let finding = || Finding::new(Severity::Warning, format!("the body has {lines} lines, and {ADVISED_LINES} are advised"), "move what is seldom needed into references");
+    let finding = || {
+        Finding::new(
+            Severity::Warning,
+            format!("the body has {lines} lines, and {ADVISED_LINES} are advised"),
+            "move what is seldom needed into references",
+        )
+    };
     (lines > ADVISED_LINES).then(|| skill.at(MANIFEST, Some(ADVISED_LINES + 1), finding())).into_iter().collect()
 }

@@ -7,8 +7,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
-    let length = skill.document.text_of("compatibility").map(|text| text.chars().count()).filter(|length| *length > 500);
-    let finding = |length| Finding::new(skill.portability(), format!("compatibility has {length} characters, and 500 are allowed"), "move the detail into the body");
+    let length =
+        skill.document.text_of("compatibility").map(|text| text.chars().count()).filter(|length| *length > 500);
+    let finding = |length| {
+        Finding::new(
+            skill.portability(),
+            format!("compatibility has {length} characters, and 500 are allowed"),
+            "move the detail into the body",
+        )
+    };
     length.map(|length| skill.at_key("compatibility", finding(length))).into_iter().collect()
 }

@@ -9,15 +9,25 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let Some(own) = skill.document.text_of("description").map(|text| text.chars().count()) else { return Vec::new() };
     let listed = skill.document.listed_description().chars().count();
     let is_cut = listed > LISTED_DESCRIPTION_CHARS;
     let message = match () {
-        _ if is_cut => format!("the description takes {listed} characters, and the listing cuts it at {LISTED_DESCRIPTION_CHARS}"),
+        _ if is_cut => {
+            format!("the description takes {listed} characters, and the listing cuts it at {LISTED_DESCRIPTION_CHARS}")
+        }
         _ if own > 1024 => format!("the description has {own} characters, and the specification allows 1024"),
         _ => return Vec::new(),
     };
-    let severity = if own > 1024 { skill.portability() } else { Severity::Note }.min(if is_cut { Severity::Warning } else { Severity::Note });
-    vec![skill.at_key("description", Finding::new(severity, message, "keep the triggers, and move the rest into the body"))]
+    let severity = if own > 1024 { skill.portability() } else { Severity::Note }.min(if is_cut {
+        Severity::Warning
+    } else {
+        Severity::Note
+    });
+    vec![
+        skill.at_key(
+            "description",
+            Finding::new(severity, message, "keep the triggers, and move the rest into the body"),
+        ),
+    ]
 }

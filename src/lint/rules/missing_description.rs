@@ -8,14 +8,20 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let document = skill.document;
-    let is_blank = document.fields.get("description").is_none_or(|value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()));
-    let is_misspelt = document.fields.keys().any(|key| super::unknown_field::misspelling_of(key) == Some("description"));
+    let is_blank = document
+        .fields
+        .get("description")
+        .is_none_or(|value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()));
+    let is_misspelt =
+        document.fields.keys().any(|key| super::unknown_field::misspelling_of(key) == Some("description"));
     if !skill.has_fields() || !is_blank || is_misspelt {
         return Vec::new();
     }
     let is_needed = !document.is_on("disable-model-invocation") && document.text_of("when_to_use").is_none();
     let severity = if is_needed { skill.portability().min(Severity::Warning) } else { skill.portability() };
-    vec![skill.at_key("description", Finding::new(severity, "there is no description", "say what the skill does and when to use it"))]
+    vec![skill.at_key(
+        "description",
+        Finding::new(severity, "there is no description", "say what the skill does and when to use it"),
+    )]
 }

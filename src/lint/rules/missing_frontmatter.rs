@@ -10,10 +10,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let (line, message, cure) = match &skill.document.syntax {
-        Syntax::Absent => (1, "there is no frontmatter".into(), "start the file with `---`, a `description:` line and `---`"),
-        Syntax::Displaced { line } => (*line, "the frontmatter does not start on the first line".into(), "remove what comes before `---`"),
+        Syntax::Absent => {
+            (1, "there is no frontmatter".into(), "start the file with `---`, a `description:` line and `---`")
+        }
+        Syntax::Displaced { line } => {
+            (*line, "the frontmatter does not start on the first line".into(), "remove what comes before `---`")
+        }
         Syntax::Unclosed => (1, "the frontmatter is never closed".into(), "end it with a `---` line"),
         Syntax::Unreadable(cause) => (1, format!("the file cannot be read: {cause}"), "make it a readable text file"),
         _ => return Vec::new(),

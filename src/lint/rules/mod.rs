@@ -44,7 +44,33 @@ pub(super) enum Check {
     Both(fn(&Subject) -> Vec<Finding>, fn(&Whole) -> Vec<Finding>),
 }
 
-pub const RULES: &[Rule] = &[missing_frontmatter::RULE, invalid_yaml::RULE, missing_description::RULE, invalid_name::RULE, name_mismatch::RULE, long_description::RULE, long_compatibility::RULE, long_body::RULE, unknown_field::RULE, invalid_value::RULE, broken_reference::RULE, wrong_case_reference::RULE, nested_reference::RULE, orphan_file::RULE, broken_symlink::RULE, not_loadable::RULE, shadowed_skill::RULE, not_executable::RULE, home_path::RULE, possible_secret::RULE, broad_allowed_tools::RULE, listing_over_budget::RULE, missing_file::RULE, too_large_file::RULE, failing_script::RULE];
+pub const RULES: &[Rule] = &[
+    missing_frontmatter::RULE,
+    invalid_yaml::RULE,
+    missing_description::RULE,
+    invalid_name::RULE,
+    name_mismatch::RULE,
+    long_description::RULE,
+    long_compatibility::RULE,
+    long_body::RULE,
+    unknown_field::RULE,
+    invalid_value::RULE,
+    broken_reference::RULE,
+    wrong_case_reference::RULE,
+    nested_reference::RULE,
+    orphan_file::RULE,
+    broken_symlink::RULE,
+    not_loadable::RULE,
+    shadowed_skill::RULE,
+    not_executable::RULE,
+    home_path::RULE,
+    possible_secret::RULE,
+    broad_allowed_tools::RULE,
+    listing_over_budget::RULE,
+    missing_file::RULE,
+    too_large_file::RULE,
+    failing_script::RULE,
+];
 
 impl Rule {
     pub(super) fn named(&self, mut findings: Vec<Finding>) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::MANIFEST;
 use crate::phrase;
+use crate::skills::MANIFEST;
 use crate::words::Verdict;
 use std::collections::BTreeMap;
 
@@ -12,7 +12,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let mut behind: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for row in skill.files.iter().filter(|row| row.file.ends_with(".md") && row.verdict != Verdict::Support) {
         if let Some(source) = row.led_from.as_deref().filter(|source| *source != MANIFEST && source.ends_with(".md")) {
@@ -20,9 +19,11 @@ fn check(skill: &Subject) -> Vec<Finding> {
         }
     }
     let finding = |(source, files): (&str, Vec<&str>)| {
-        let line = skill.links.iter().find(|link| link.source == source && link.file == files[0]).and_then(|link| link.line);
+        let line =
+            skill.links.iter().find(|link| link.source == source && link.file == files[0]).and_then(|link| link.line);
         let message = format!("SKILL.md reaches {} only through this file", phrase::some_of(&files, 3));
-        let finding = Finding::new(skill.portability().max(Severity::Warning), message, "point there from SKILL.md too");
+        let finding =
+            Finding::new(skill.portability().max(Severity::Warning), message, "point there from SKILL.md too");
         skill.at(source, line.map(|line| line as usize), finding)
     };
     behind.into_iter().filter(|(source, _)| skill.files.iter().any(|row| row.file == *source)).map(finding).collect()

@@ -21,23 +21,31 @@ fn is_executable(_: &str) -> bool {
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let (mut found, mut reported, mut fence) = (Vec::new(), Vec::new(), None);
     for (index, line) in skill.document.text.lines().map(str::trim).enumerate() {
         if let Some(language) = line.strip_prefix("```") {
             fence = if fence.is_some() { None } else { Some(language) };
         }
         // In a sentence, a path in backticks is a name unless it is plainly a command.
-        let is_command = |(at, span): &(usize, &str)| at % 2 == 1 && (span.starts_with("./") || span.contains(" -") || line.contains(&format!("!`{span}")));
+        let is_command = |(at, span): &(usize, &str)| {
+            at % 2 == 1 && (span.starts_with("./") || span.contains(" -") || line.contains(&format!("!`{span}")))
+        };
         let commands: Vec<&str> = match fence {
             Some("bash" | "sh" | "shell" | "zsh" | "!") => vec![line],
             Some(_) => Vec::new(),
             None => line.split('`').enumerate().filter(is_command).map(|(_, span)| span).collect(),
         };
-        for (file, _) in commands.iter().filter_map(|command| plain_path(command.split(' ').next()?.trim_matches('"'))) {
-            let is_script = roles::is_script(&file) && !file.ends_with(".ps1") && skill.files.iter().any(|row| row.on_disk && row.file == file);
+        for (file, _) in commands.iter().filter_map(|command| plain_path(command.split(' ').next()?.trim_matches('"')))
+        {
+            let is_script = roles::is_script(&file)
+                && !file.ends_with(".ps1")
+                && skill.files.iter().any(|row| row.on_disk && row.file == file);
             if is_script && !reported.contains(&file) && !is_executable(&format!("{}/{file}", skill.installed.root())) {
-                let finding = Finding::new(Severity::Warning, format!("{file} is run directly but is not executable"), "run `chmod +x` on it, or name its interpreter");
+                let finding = Finding::new(
+                    Severity::Warning,
+                    format!("{file} is run directly but is not executable"),
+                    "run `chmod +x` on it, or name its interpreter",
+                );
                 found.push(skill.at(MANIFEST, Some(index + 1), finding));
                 reported.push(file);
             }

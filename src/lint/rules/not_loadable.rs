@@ -11,7 +11,9 @@ pub const RULE: Rule = Rule {
 fn check(whole: &Whole) -> Vec<Finding> {
     let finding = |stray: &Stray| {
         let (message, cure) = match stray.kind {
-            StrayKind::WrongCase => ("the file's name is in the wrong case, so the skill never loads", "rename it to SKILL.md"),
+            StrayKind::WrongCase => {
+                ("the file's name is in the wrong case, so the skill never loads", "rename it to SKILL.md")
+            }
             StrayKind::TooDeep => ("the skill is nested too deep to load", "move its folder directly under skills/"),
             StrayKind::BrokenLink => return None,
         };

@@ -9,7 +9,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
-    let finding = || Finding::new(Severity::Warning, "nothing leads to this file", "point to it from SKILL.md, or delete it");
-    skill.files.iter().filter(|row| row.verdict == Verdict::Orphan).map(|row| skill.at(&row.file, None, finding())).collect()
+    let finding =
+        || Finding::new(Severity::Warning, "nothing leads to this file", "point to it from SKILL.md, or delete it");
+    skill
+        .files
+        .iter()
+        .filter(|row| row.verdict == Verdict::Orphan)
+        .map(|row| skill.at(&row.file, None, finding()))
+        .collect()
 }

@@ -10,11 +10,21 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let own = skill.identity;
-    let is_claudes = |installed: &Installed| !installed.is_command && installed.manifest.contains("/.claude/") || installed.agents.contains(&Agent::Claude);
-    let mut rivals = skill.inventory.installed().filter(|(other, _)| other.name == own.name && other.scope < own.scope && own.scope <= Scope::Project);
-    let Some((winner, installed)) = rivals.find(|(_, other)| is_claudes(other) && is_claudes(skill.installed)) else { return Vec::new() };
-    let message = format!("the {} skill in {} has the same name, and wins", winner.scope, skill.inventory.locations.abbreviate(installed.root()));
+    let is_claudes = |installed: &Installed| {
+        !installed.is_command && installed.manifest.contains("/.claude/") || installed.agents.contains(&Agent::Claude)
+    };
+    let mut rivals = skill
+        .inventory
+        .installed()
+        .filter(|(other, _)| other.name == own.name && other.scope < own.scope && own.scope <= Scope::Project);
+    let Some((winner, installed)) = rivals.find(|(_, other)| is_claudes(other) && is_claudes(skill.installed)) else {
+        return Vec::new();
+    };
+    let message = format!(
+        "the {} skill in {} has the same name, and wins",
+        winner.scope,
+        skill.inventory.locations.abbreviate(installed.root())
+    );
     vec![skill.at_key("name", Finding::new(Severity::Warning, message, "rename or remove one of them"))]
 }

@@ -8,7 +8,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
-    let finding = |reads| Finding::new(Severity::Warning, format!("{} of this file went over the size limit", phrase::count(reads, "read")), "split it, or tell the agent to search it");
-    skill.files.iter().filter(|row| row.on_disk && row.too_large > 0).map(|row| skill.at(&row.file, None, finding(row.too_large))).collect()
+    let finding = |reads| {
+        Finding::new(
+            Severity::Warning,
+            format!("{} of this file went over the size limit", phrase::count(reads, "read")),
+            "split it, or tell the agent to search it",
+        )
+    };
+    skill
+        .files
+        .iter()
+        .filter(|row| row.on_disk && row.too_large > 0)
+        .map(|row| skill.at(&row.file, None, finding(row.too_large)))
+        .collect()
 }

@@ -10,8 +10,20 @@ pub const RULE: Rule = Rule {
 
 const SPECIFIED: [&str; 6] = ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
 const CLAUDE_ONLY: [&str; 14] = [
-    "when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable", "disallowed-tools", "model", "effort",
-    "context", "agent", "background", "hooks", "paths", "shell",
+    "when_to_use",
+    "argument-hint",
+    "arguments",
+    "disable-model-invocation",
+    "user-invocable",
+    "disallowed-tools",
+    "model",
+    "effort",
+    "context",
+    "agent",
+    "background",
+    "hooks",
+    "paths",
+    "shell",
 ];
 
 pub fn misspelling_of(key: &str) -> Option<&'static str> {
@@ -23,11 +35,24 @@ pub fn misspelling_of(key: &str) -> Option<&'static str> {
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let finding = |key: &str| match misspelling_of(key).filter(|meant| !skill.document.fields.contains_key(*meant)) {
-        Some(meant) => Some(Finding::new(skill.portability().min(Severity::Warning), format!("`{key}` is not a field, so it is ignored"), format!("write `{meant}`"))),
-        None if !CLAUDE_ONLY.contains(&key) => Some(Finding::new(skill.portability(), format!("`{key}` is not a field, so it is ignored"), "move it under `metadata`")),
-        None => (skill.profile == Profile::Spec).then(|| Finding::new(Severity::Error, format!("only Claude Code reads `{key}`"), "remove it, or use --profile claude")),
+        Some(meant) => Some(Finding::new(
+            skill.portability().min(Severity::Warning),
+            format!("`{key}` is not a field, so it is ignored"),
+            format!("write `{meant}`"),
+        )),
+        None if !CLAUDE_ONLY.contains(&key) => Some(Finding::new(
+            skill.portability(),
+            format!("`{key}` is not a field, so it is ignored"),
+            "move it under `metadata`",
+        )),
+        None => (skill.profile == Profile::Spec).then(|| {
+            Finding::new(
+                Severity::Error,
+                format!("only Claude Code reads `{key}`"),
+                "remove it, or use --profile claude",
+            )
+        }),
     };
     let unspecified = skill.document.fields.keys().filter(|key| !SPECIFIED.contains(&key.as_str()));
     unspecified.filter_map(|key| Some(skill.at_key(key, finding(key)?))).collect()

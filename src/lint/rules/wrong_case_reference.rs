@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::MANIFEST;
 use crate::paths;
+use crate::skills::MANIFEST;
 use crate::skills::references::Link;
 
 pub const RULE: Rule = Rule {
@@ -11,17 +11,30 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-
     let mut reported = foldhash::HashSet::default();
     let finding = |link: &&Link| {
         let line = link.line? as usize;
         let text = skill.line(&link.source, line)?;
         let path = paths::below(&link.file, paths::parent(&link.source)).unwrap_or(&link.file);
-        let mut words = text.split(|c: char| c.is_whitespace() || "`'\"()[]*,;:#".contains(c)).map(|word| word.trim_end_matches('.').trim_start_matches("./"));
-        let written = words.find(|word| word.eq_ignore_ascii_case(path)).filter(|_| path.contains('.') && !text.contains(path))?;
+        let mut words = text
+            .split(|c: char| c.is_whitespace() || "`'\"()[]*,;:#".contains(c))
+            .map(|word| word.trim_end_matches('.').trim_start_matches("./"));
+        let written = words
+            .find(|word| word.eq_ignore_ascii_case(path))
+            .filter(|_| path.contains('.') && !text.contains(path))?;
         let has_twin = skill.files.iter().any(|row| row.on_disk && paths::ends_with(&row.file, written));
-        let finding = Finding::new(Severity::Warning, format!("{written} is called {path} on disk"), "match the letter case, or it is not found on Linux");
-        (!has_twin && reported.insert((link.source.clone(), written))).then(|| skill.at(&link.source, Some(line), finding))
+        let finding = Finding::new(
+            Severity::Warning,
+            format!("{written} is called {path} on disk"),
+            "match the letter case, or it is not found on Linux",
+        );
+        (!has_twin && reported.insert((link.source.clone(), written)))
+            .then(|| skill.at(&link.source, Some(line), finding))
     };
-    skill.links.iter().filter(|link| link.source == MANIFEST || (link.source.ends_with(".md") && link.file.contains('/'))).filter_map(finding).collect()
+    skill
+        .links
+        .iter()
+        .filter(|link| link.source == MANIFEST || (link.source.ends_with(".md") && link.file.contains('/')))
+        .filter_map(finding)
+        .collect()
 }

@@ -57,8 +57,12 @@ impl<B: DrawingBackend> Canvas<B> {
     pub fn text(&self, text: &str, (x, y): (f64, f64), size: f64, colour: RGBColor, anchor: HPos) -> Result<()> {
         // Plotters takes a line's height where CSS takes the font's size.
         let font = (FONT, size * self.raster_scale.map_or(1.24, |scale| scale * 1.164)).into_font().color(&colour);
+        // The bitmap backend centres text a little high.
+        let lowered = y + self.raster_scale.map_or(0.0, |_| size * 0.15);
         let draw = |text: &str, x, anchor| {
-            self.area.draw_text(text, &font.pos(Pos::new(anchor, VPos::Center)), self.point(x, y)).map_err(|error| anyhow!("{error}"))
+            self.area
+                .draw_text(text, &font.pos(Pos::new(anchor, VPos::Center)), self.point(x, lowered))
+                .map_err(|error| anyhow!("{error}"))
         };
         let is_wide = |c: char| c.width() == Some(2);
         if self.raster_scale.is_none() || !text.contains(is_wide) {
@@ -70,9 +74,15 @@ impl<B: DrawingBackend> Canvas<B> {
             let run_text: String = run.iter().collect();
             match unifont::get_glyph(run[0]).filter(|_| is_wide(run[0])) {
                 Some(glyph) => {
-                    let dots = (0..16).flat_map(|row| (0..16).map(move |column| (column, row))).filter(|(column, row)| glyph.get_pixel(*column, *row));
+                    let dots = (0..16)
+                        .flat_map(|row| (0..16).map(move |column| (column, row)))
+                        .filter(|(column, row)| glyph.get_pixel(*column, *row));
                     for (column, row) in dots {
-                        self.rectangle((x + column as f64 * size / 16.0, y + (row as f64 - 8.0) * size / 16.0), (size / 24.0, size / 24.0), colour)?;
+                        self.rectangle(
+                            (x + column as f64 * size / 16.0, y + (row as f64 - 8.0) * size / 16.0),
+                            (size / 24.0, size / 24.0),
+                            colour,
+                        )?;
                     }
                 }
                 None => draw(&run_text, x, HPos::Left)?,

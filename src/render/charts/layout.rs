@@ -29,7 +29,9 @@ const VALUE_ROOM: f64 = 50.0;
 fn labels(chart: &Chart) -> Vec<&str> {
     match &chart.marks {
         Marks::Files(bars) => bars.iter().map(|bar| bar.label.as_str()).collect(),
-        Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => rows.iter().map(|row| row.label.as_str()).collect(),
+        Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => {
+            rows.iter().map(|row| row.label.as_str()).collect()
+        }
     }
 }
 
@@ -82,7 +84,9 @@ impl<B: DrawingBackend> Plot<'_, B> {
         if length <= 0.0 {
             return Ok(x);
         }
-        self.canvas.rectangle((x, self.middle(row) - BAR / 2.0), (length.max(1.5), BAR), colour).map(|()| x + length.max(1.5))
+        self.canvas
+            .rectangle((x, self.middle(row) - BAR / 2.0), (length.max(1.5), BAR), colour)
+            .map(|()| x + length.max(1.5))
     }
 
     fn stacked(&self, parts: &[&str; 3], rows: &[Series]) -> Result<()> {
@@ -94,7 +98,11 @@ impl<B: DrawingBackend> Plot<'_, B> {
         }
         let unit = (self.right - self.left - VALUE_ROOM) / rows.iter().map(Series::total).max().unwrap_or(1) as f64;
         for (row, series) in rows.iter().enumerate() {
-            let end = series.values.iter().zip(PARTS).try_fold(self.left, |x, (value, colour)| self.bar(row, x, *value as f64 * unit, colour))?;
+            let end = series
+                .values
+                .iter()
+                .zip(PARTS)
+                .try_fold(self.left, |x, (value, colour)| self.bar(row, x, *value as f64 * unit, colour))?;
             self.note(&phrase::rounded(series.total()), end + 5.0, self.middle(row), HPos::Left)?;
         }
         Ok(())
@@ -108,7 +116,8 @@ impl<B: DrawingBackend> Plot<'_, B> {
         self.note("load rate", self.left, KEY_Y, HPos::Left)?;
         self.note("tokens, estimated", sizes_left, KEY_Y, HPos::Left)?;
         // The sum of the others would dwarf any one file, so it gets a number and no bar.
-        let largest = bars.iter().filter(|bar| bar.verdict.is_some()).filter_map(|bar| bar.tokens).max().unwrap_or(1).max(1);
+        let largest =
+            bars.iter().filter(|bar| bar.verdict.is_some()).filter_map(|bar| bar.tokens).max().unwrap_or(1).max(1);
         for (row, bar) in bars.iter().enumerate() {
             let colour = match bar.verdict {
                 Some(Verdict::Used) => BLUE,
@@ -126,7 +135,13 @@ impl<B: DrawingBackend> Plot<'_, B> {
             let end = self.bar(row, sizes_left, (free - track) * share, colour)?;
             let words = [bar.tokens.map(phrase::rounded), bar.verdict.map(|verdict| verdict.to_string())];
             let ink = if bar.verdict.is_some_and(Verdict::is_dead) { INK } else { FAINT_INK };
-            self.canvas.text(&words.into_iter().flatten().collect::<Vec<_>>().join(" "), (end + 5.0, self.middle(row)), SIZE - 1.0, ink, HPos::Left)?;
+            self.canvas.text(
+                &words.into_iter().flatten().collect::<Vec<_>>().join(" "),
+                (end + 5.0, self.middle(row)),
+                SIZE - 1.0,
+                ink,
+                HPos::Left,
+            )?;
         }
         Ok(())
     }
@@ -136,11 +151,20 @@ impl<B: DrawingBackend> Plot<'_, B> {
         let format = if buckets.days_each * buckets.count as u64 > 300 { "%b %Y" } else { "%b %-d" };
         let every = (64.0 / step).ceil() as usize;
         let every = if buckets.days_each == 1 && every > 1 { every.next_multiple_of(7) } else { every };
-        for bucket in (0..buckets.count).step_by(every).filter(|bucket| *bucket == 0 || self.left + *bucket as f64 * step + 90.0 < self.right) {
-            self.note(&buckets.start_of(bucket).format(format).to_string(), self.left + bucket as f64 * step, KEY_Y, HPos::Left)?;
+        for bucket in (0..buckets.count)
+            .step_by(every)
+            .filter(|bucket| *bucket == 0 || self.left + *bucket as f64 * step + 90.0 < self.right)
+        {
+            self.note(
+                &buckets.start_of(bucket).format(format).to_string(),
+                self.left + bucket as f64 * step,
+                KEY_Y,
+                HPos::Left,
+            )?;
         }
         self.note("total", self.right, KEY_Y, HPos::Right)?;
-        let highest_of = |rows: &[Series]| rows.iter().flat_map(|row| &row.values).copied().max().unwrap_or(1).max(1) as f64;
+        let highest_of =
+            |rows: &[Series]| rows.iter().flat_map(|row| &row.values).copied().max().unwrap_or(1).max(1) as f64;
         let (width, room) = (step - (step * 0.15).min(2.0), self.row_height - 5.0);
         for (row, series) in rows.iter().enumerate() {
             // A heatmap shows when each file loads, so each row has its own scale.
@@ -149,9 +173,14 @@ impl<B: DrawingBackend> Plot<'_, B> {
             self.canvas.rectangle((self.left, top + room - track), (step * buckets.count as f64, track), TRACK)?;
             for (bucket, value) in series.values.iter().enumerate().filter(|(_, value)| **value > 0) {
                 let (x, share) = (self.left + bucket as f64 * step, *value as f64 / highest);
-                let (height, opacity) = if is_heatmap { (room, 0.35 + 0.65 * share) } else { ((room * share).max(2.0), 1.0) };
+                let (height, opacity) =
+                    if is_heatmap { (room, 0.35 + 0.65 * share) } else { ((room * share).max(2.0), 1.0) };
                 let colour = if is_heatmap && row == 0 { GREY } else { BLUE };
-                self.canvas.rectangle((x, top + room - height), (width, height), colour.mix((opacity * 100.0).round() / 100.0))?;
+                self.canvas.rectangle(
+                    (x, top + room - height),
+                    (width, height),
+                    colour.mix((opacity * 100.0).round() / 100.0),
+                )?;
             }
             self.note(&phrase::rounded(series.total()), self.right, self.middle(row), HPos::Right)?;
         }

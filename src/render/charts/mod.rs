@@ -16,7 +16,10 @@ const PNG_SCALE: u32 = 2;
 /// The picture scales to whatever holds it.
 pub fn svg(chart: &Chart, width: u32) -> Result<String> {
     let mut text = String::new();
-    let canvas = Canvas { area: SVGBackend::with_string(&mut text, (width, layout::height(chart))).into_drawing_area(), raster_scale: None };
+    let canvas = Canvas {
+        area: SVGBackend::with_string(&mut text, (width, layout::height(chart))).into_drawing_area(),
+        raster_scale: None,
+    };
     layout::draw(chart, &canvas, width.into())?;
     canvas.area.present()?;
     drop(canvas);
@@ -24,10 +27,14 @@ pub fn svg(chart: &Chart, width: u32) -> Result<String> {
 }
 
 pub fn png(chart: &Chart) -> Result<Vec<u8>> {
-    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).map_err(|_| anyhow!("the embedded font is damaged"))?;
+    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+        .map_err(|_| anyhow!("the embedded font is damaged"))?;
     let (width, height) = (WIDE * PNG_SCALE, layout::height(chart) * PNG_SCALE);
     let mut pixels = vec![0; (width * height * 3) as usize];
-    let canvas = Canvas { area: BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), raster_scale: Some(PNG_SCALE.into()) };
+    let canvas = Canvas {
+        area: BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
+        raster_scale: Some(PNG_SCALE.into()),
+    };
     layout::draw(chart, &canvas, WIDE.into())?;
     drop(canvas);
     let mut bytes = Vec::new();

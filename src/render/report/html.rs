@@ -16,7 +16,11 @@ struct Page<'a> {
 impl Page<'_> {
     /// A phone gets a drawing of its own, because a wide one scaled down is too small to read.
     fn drawings(&self, chart: &Chart) -> askama::Result<[String; 2]> {
-        let draw = |width| charts::svg(chart, width).map(|svg| svg.replace(r#" xmlns="http://www.w3.org/2000/svg""#, "")).map_err(askama::Error::custom);
+        let draw = |width| {
+            charts::svg(chart, width)
+                .map(|svg| svg.replace(r#" xmlns="http://www.w3.org/2000/svg""#, ""))
+                .map_err(askama::Error::custom)
+        };
         Ok([draw(charts::WIDE)?, draw(charts::NARROW)?])
     }
 

@@ -12,17 +12,25 @@ const IN_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 /// The text, and the name and content of each picture. Pictures are named after `stem`.
 pub fn markdown(outline: &Outline, stem: &str) -> Result<(String, Vec<(String, String)>)> {
     let (mut parts, mut pictures) = (vec![format!("# {}\n", escaped(&outline.title))], Vec::new());
-    let list = |items: &[[String; 3]], item: fn([String; 3]) -> String| items.iter().map(|parts| item(parts.each_ref().map(|part| escaped(part)))).collect();
+    let list = |items: &[[String; 3]], item: fn([String; 3]) -> String| {
+        items.iter().map(|parts| item(parts.each_ref().map(|part| escaped(part)))).collect()
+    };
     for block in &outline.blocks {
         parts.push(match block {
             Block::Heading(text) => format!("## {text}\n"),
             Block::Subheading(text) => format!("### {}\n", escaped(text)),
             Block::Paragraph(text) => format!("{}\n", escaped(text)),
             Block::Figures(figures) => list(figures, |[now, what, before]| format!("- **{now}** {what} ({before})\n")),
-            Block::Points(points) => list(points, |[tag, subject, detail]| format!("- *{tag}:* **{}** {detail}\n", subject.trim())),
+            Block::Points(points) => {
+                list(points, |[tag, subject, detail]| format!("- *{tag}:* **{}** {detail}\n", subject.trim()))
+            }
             Block::Table(table) => {
                 let numeric: Vec<bool> = (0..table.headers.len()).map(|column| table.is_numeric(&column)).collect();
-                formats::markdown_table(table.headers, &numeric, table.rows.iter().map(|row| row.iter().map(|cell| cell.text.clone()).collect()))
+                formats::markdown_table(
+                    table.headers,
+                    &numeric,
+                    table.rows.iter().map(|row| row.iter().map(|cell| cell.text.clone()).collect()),
+                )
             }
             Block::Chart(chart) => {
                 let name = format!("{stem}-{}-{}.svg", pictures.len() + 1, chart.kind);

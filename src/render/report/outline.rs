@@ -26,9 +26,22 @@ fn point(tag: &str, subject: &str, detail: &str) -> [String; 3] {
 
 pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token: f64) -> Outline<'a> {
     let (calendar, totals, before) = (&digest.calendar, digest.usage.totals(), &digest.previous_totals);
-    let seen = if digest.coverage.sessions == 0 { "No session was recorded in it".into() } else { format!("It covers {}", covered(&digest.coverage, calendar)) };
-    let compared = if digest.previous_coverage.sessions == 0 { "which has no sessions to compare with" } else { "the period before" };
-    let period = format!("{} ({}). {seen}. Figures are set against {}, {compared}.", digest.period.days(calendar), calendar.zone.name(), digest.previous.days(calendar));
+    let seen = if digest.coverage.sessions == 0 {
+        "No session was recorded in it".into()
+    } else {
+        format!("It covers {}", covered(&digest.coverage, calendar))
+    };
+    let compared = if digest.previous_coverage.sessions == 0 {
+        "which has no sessions to compare with"
+    } else {
+        "the period before"
+    };
+    let period = format!(
+        "{} ({}). {seen}. Figures are set against {}, {compared}.",
+        digest.period.days(calendar),
+        calendar.zone.name(),
+        digest.previous.days(calendar)
+    );
     let figures = [
         (totals.activations, "activations", before.activations),
         (totals.skills_used, "skills used", before.skills_used),
@@ -37,7 +50,10 @@ pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token:
     ];
     let figures = figures.map(|(now, what, before)| [number(now), what.into(), format!("{} before", number(before))]);
     let mut blocks = vec![Block::Paragraph(period), Block::Figures(figures.into()), Block::Heading("What changed")];
-    blocks.push(points_or(changes(digest), if totals.skills_used == 0 { "No skill was used in this period." } else { "Nothing changed much." }));
+    blocks.push(points_or(
+        changes(digest),
+        if totals.skills_used == 0 { "No skill was used in this period." } else { "Nothing changed much." },
+    ));
     blocks.extend([Block::Heading("What to do"), points_or(actions(digest), "No file is dead and no skill is idle.")]);
     if digest.coverage.sessions > 0 {
         blocks.push(Block::Heading("Use and cost"));
@@ -49,19 +65,49 @@ pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token:
         blocks.extend(digest.skills.iter().flat_map(skill));
     }
     if !digest.dead.rows.is_empty() {
-        let row = |file: &FileRow| vec![text("name", digest.labels.of(&file.skill_id, &file.skill)), text("name", &file.file), figure(file.tokens), text(file.verdict.as_str(), file.verdict.as_str()), text("reason", &file.reason)];
+        let row = |file: &FileRow| {
+            vec![
+                text("name", digest.labels.of(&file.skill_id, &file.skill)),
+                text("name", &file.file),
+                figure(file.tokens),
+                text(file.verdict.as_str(), file.verdict.as_str()),
+                text("reason", &file.reason),
+            ]
+        };
         let rows = digest.dead.rows.iter().map(|dead| row(&dead.file)).collect();
-        blocks.extend([Block::Heading("Dead resources"), Block::Table(Table { headers: &["Skill", "File", "Tokens", "Verdict", "Reason"], rows })]);
+        blocks.extend([
+            Block::Heading("Dead resources"),
+            Block::Table(Table { headers: &["Skill", "File", "Tokens", "Verdict", "Reason"], rows }),
+        ]);
     }
     if !digest.dead.unused_skills.is_empty() {
         let skills = digest.dead.unused_skills.iter();
-        let rows = skills.map(|idle| vec![text("name", digest.labels.of(&idle.skill_id, &idle.skill)), figure(Some(idle.listing_tokens)), figure(Some(idle.listing_total)), text("reason", &idle.advice)]);
-        blocks.extend([Block::Heading("Skills never used"), Block::Table(Table { headers: &["Skill", "Tokens a session", "This period", "Advice"], rows: rows.collect() })]);
+        let rows = skills.map(|idle| {
+            vec![
+                text("name", digest.labels.of(&idle.skill_id, &idle.skill)),
+                figure(Some(idle.listing_tokens)),
+                figure(Some(idle.listing_total)),
+                text("reason", &idle.advice),
+            ]
+        });
+        blocks.extend([
+            Block::Heading("Skills never used"),
+            Block::Table(Table {
+                headers: &["Skill", "Tokens a session", "This period", "Advice"],
+                rows: rows.collect(),
+            }),
+        ]);
     }
     if let Some(health) = health {
         blocks.extend([Block::Heading("Health"), Block::Paragraph(health.summary.clone())]);
-        let rows = health.skills.iter().map(|(skill, score, rules)| vec![text("name", skill), figure(Some(*score)), text("reason", rules)]);
-        blocks.extend((!health.skills.is_empty()).then(|| Block::Table(Table { headers: &["Skill", "Score", "Findings"], rows: rows.collect() })));
+        let rows = health
+            .skills
+            .iter()
+            .map(|(skill, score, rules)| vec![text("name", skill), figure(Some(*score)), text("reason", rules)]);
+        blocks.extend(
+            (!health.skills.is_empty())
+                .then(|| Block::Table(Table { headers: &["Skill", "Score", "Findings"], rows: rows.collect() })),
+        );
     }
     blocks.push(Block::Paragraph(format!("Counts are this period's; verdicts rest on all history. Tokens are estimates, at {chars_per_token} characters each.")));
     Outline { title: format!("Skills report: {}", digest.name), blocks }
@@ -75,7 +121,13 @@ fn changes(digest: &Digest) -> Vec<[String; 3]> {
     let mut points = Vec::new();
     for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
         let (tag, (shown, rest)) = (alike[0].kind.as_str(), alike.split_at(alike.len().min(ENOUGH_OF_A_KIND)));
-        points.extend(shown.iter().map(|change| point(tag, &change.skill, &change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail)))));
+        points.extend(shown.iter().map(|change| {
+            point(
+                tag,
+                &change.skill,
+                &change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail)),
+            )
+        }));
         let names: Vec<&str> = rest.iter().map(|change| change.skill.as_str()).collect();
         points.extend((!rest.is_empty()).then(|| point(tag, &count(rest.len(), "other"), &phrase::some_of(&names, 4))));
     }
@@ -84,15 +136,28 @@ fn changes(digest: &Digest) -> Vec<[String; 3]> {
 
 fn actions(digest: &Digest) -> Vec<[String; 3]> {
     let mut points = Vec::new();
-    for (verdict, advice) in [(Verdict::Orphan, "can go, as nothing leads there"), (Verdict::Ignored, "never opened: mend the pointer or drop the file")] {
-        let files: Vec<&FileRow> = digest.dead.rows.iter().map(|row| &row.file).filter(|file| file.verdict == verdict).collect();
+    for (verdict, advice) in [
+        (Verdict::Orphan, "can go, as nothing leads there"),
+        (Verdict::Ignored, "never opened: mend the pointer or drop the file"),
+    ] {
+        let files: Vec<&FileRow> =
+            digest.dead.rows.iter().map(|row| &row.file).filter(|file| file.verdict == verdict).collect();
         if let Some(largest) = files.first() {
-            let detail = format!("(~{} tokens) {advice}. The largest is {} in {}.", rounded(Rollup::of(&files).tokens), largest.file, largest.skill);
+            let detail = format!(
+                "(~{} tokens) {advice}. The largest is {} in {}.",
+                rounded(Rollup::of(&files).tokens),
+                largest.file,
+                largest.skill
+            );
             points.push(point(verdict.as_str(), &count(files.len(), "file"), &detail));
         }
     }
     let idle: Vec<&str> = digest.dead.unused_skills.iter().map(|skill| skill.skill.as_str()).collect();
-    let detail = format!("never used, at ~{} tokens a session: turn off {}.", rounded(digest.dead.unused_tokens()), phrase::some_of(&idle, 5));
+    let detail = format!(
+        "never used, at ~{} tokens a session: turn off {}.",
+        rounded(digest.dead.unused_tokens()),
+        phrase::some_of(&idle, 5)
+    );
     points.extend((!idle.is_empty()).then(|| point("idle", &count(idle.len(), "skill"), &detail)));
     points
 }
@@ -100,7 +165,8 @@ fn actions(digest: &Digest) -> Vec<[String; 3]> {
 fn usage(digest: &Digest) -> Table {
     let rows = digest.usage.rows.iter().filter(|row| row.is_used()).map(|row| {
         let before = digest.previous_activations.get(&row.skill_id).copied().unwrap_or(0);
-        let counts = [row.activations, before, row.by_model, row.by_user, row.failed, row.reads, row.runs].map(|count| figure(Some(count)));
+        let counts = [row.activations, before, row.by_model, row.by_user, row.failed, row.reads, row.runs]
+            .map(|count| figure(Some(count)));
         [text("name", digest.labels.of(&row.skill_id, &row.skill))].into_iter().chain(counts).collect()
     });
     Table { headers: &["Skill", "Uses", "Before", "Model", "User", "Failed", "Reads", "Runs"], rows: rows.collect() }
@@ -114,15 +180,35 @@ fn skill(skill: &SkillDigest) -> Vec<Block<'_>> {
     let row = |row: &&FileRow| {
         let rate = row.load_rate.filter(|_| !matches!(row.verdict, Verdict::Indirect | Verdict::Support));
         // A used file's reason counts all history, which would contradict the period's counts beside it.
-        let reason = (row.verdict != Verdict::Used).then(|| row.reason.clone()).into_iter().chain(row.troubles()).collect::<Vec<_>>().join("; ");
+        let reason = (row.verdict != Verdict::Used)
+            .then(|| row.reason.clone())
+            .into_iter()
+            .chain(row.troubles())
+            .collect::<Vec<_>>()
+            .join("; ");
         let rate = Cell { text: rate.map(phrase::percent).unwrap_or_default(), value: rate, class: "rate" };
-        vec![text("name", &row.file), rate, figure(Some(row.reads)), figure(Some(row.runs)), figure(row.tokens), text(row.verdict.as_str(), row.verdict.as_str()), text("reason", &reason)]
+        vec![
+            text("name", &row.file),
+            rate,
+            figure(Some(row.reads)),
+            figure(Some(row.runs)),
+            figure(row.tokens),
+            text(row.verdict.as_str(), row.verdict.as_str()),
+            text("reason", &reason),
+        ]
     };
-    let mut blocks = vec![Block::Subheading(printable(&format!("{}: {}", skill.skill, count(skill.activations, "activation"))).into())];
+    let mut blocks = vec![Block::Subheading(
+        printable(&format!("{}: {}", skill.skill, count(skill.activations, "activation"))).into(),
+    )];
     blocks.extend(skill.charts.iter().map(Block::Chart));
-    blocks.push(Block::Table(Table { headers: &["File", "Load rate", "Reads", "Runs", "Tokens", "Verdict", "Reason"], rows: files.iter().map(row).collect() }));
-    let others = Rollup::of(&rest).verdicts.into_iter().map(|(verdict, files)| count(files, &format!("more {verdict} file")));
-    let unlisted: Vec<String> = others.chain((skill.generated_files > 0).then(|| count(skill.generated_files, "generated file"))).collect();
+    blocks.push(Block::Table(Table {
+        headers: &["File", "Load rate", "Reads", "Runs", "Tokens", "Verdict", "Reason"],
+        rows: files.iter().map(row).collect(),
+    }));
+    let others =
+        Rollup::of(&rest).verdicts.into_iter().map(|(verdict, files)| count(files, &format!("more {verdict} file")));
+    let unlisted: Vec<String> =
+        others.chain((skill.generated_files > 0).then(|| count(skill.generated_files, "generated file"))).collect();
     blocks.extend((!unlisted.is_empty()).then(|| Block::Paragraph(format!("Not listed: {}.", unlisted.join(", ")))));
     blocks
 }

@@ -8,7 +8,11 @@ const ENOUGH: usize = 20;
 
 pub fn listing_in_words(listing: &ListingCost) -> String {
     let share = phrase::percent(listing.tokens as f64 / listing.budget.max(1) as f64);
-    let mut words = format!("The listing takes ~{} tokens in a session, {share} of its budget of {}.", phrase::number(listing.tokens), phrase::number(listing.budget));
+    let mut words = format!(
+        "The listing takes ~{} tokens in a session, {share} of its budget of {}.",
+        phrase::number(listing.tokens),
+        phrase::number(listing.budget)
+    );
     if listing.unused_skills > 0 {
         let unused = phrase::count(listing.unused_skills, "unused skill");
         words += &format!(" Turning off {unused} would save ~{} in each.", phrase::number(listing.unused_tokens));
@@ -19,7 +23,8 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
     let grid = Grid::default().text("skill").number("line").optional(1).number("offers").optional(2).number("listing");
-    let mut grid = grid.number("body").optional(1).number("uses").optional(2).number("bodies").number("resources").number("total");
+    let mut grid =
+        grid.number("body").optional(1).number("uses").optional(2).number("bodies").number("resources").number("total");
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };
     let faint = |text: String| Cell::styled(DIM, text);
@@ -41,10 +46,25 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     }
     let (sum, none) = (|tokens| Cell::styled(BOLD, phrase::rounded(tokens)), Cell::default);
     let totals = &cost.totals;
-    grid.row([Cell::styled(BOLD, "all"), none(), none(), sum(totals.listing), none(), none(), sum(totals.bodies), sum(totals.resources), sum(totals.total)]);
+    grid.row([
+        Cell::styled(BOLD, "all"),
+        none(),
+        none(),
+        sum(totals.listing),
+        none(),
+        none(),
+        sum(totals.bodies),
+        sum(totals.resources),
+        sum(totals.total),
+    ]);
     page.grid(&grid);
     page.blank();
-    page.styled(if cost.listing.tokens > cost.listing.budget { WARNING } else { PLAIN }, &listing_in_words(&cost.listing));
-    page.hint(&format!("Tokens are estimates, at {chars_per_token} characters each, counted once as they enter the context."));
+    page.styled(
+        if cost.listing.tokens > cost.listing.budget { WARNING } else { PLAIN },
+        &listing_in_words(&cost.listing),
+    );
+    page.hint(&format!(
+        "Tokens are estimates, at {chars_per_token} characters each, counted once as they enter the context."
+    ));
     page
 }

@@ -36,7 +36,10 @@ pub fn render(mut rows: Rows, view: &View) -> Result<Page> {
             row.skill.into(),
             row.kind.as_str().into(),
             row.file.or(row.trigger.map(|trigger| format!("by {trigger}"))).unwrap_or_default().into(),
-            Cell::styled(if matches!(row.outcome, Outcome::Ok | Outcome::Unknown) { PLAIN } else { WARNING }, row.outcome.as_str()),
+            Cell::styled(
+                if matches!(row.outcome, Outcome::Ok | Outcome::Unknown) { PLAIN } else { WARNING },
+                row.outcome.as_str(),
+            ),
             Cell::styled(DIM, row.context.as_str()),
             Cell::styled(DIM, row.session.chars().take(8).collect::<String>()),
         ]);
@@ -45,7 +48,15 @@ pub fn render(mut rows: Rows, view: &View) -> Result<Page> {
         page.grid(&grid);
         page.blank();
     }
-    let earlier = if hidden > 0 { format!("--all adds the {} before these. ", phrase::number(hidden as u64)) } else { String::new() };
-    page.hint(&if total == 0 { "`skillstats doctor` shows what was read.".into() } else { format!("{earlier}--json has every column.") });
+    let earlier = if hidden > 0 {
+        format!("--all adds the {} before these. ", phrase::number(hidden as u64))
+    } else {
+        String::new()
+    };
+    page.hint(&if total == 0 {
+        "`skillstats doctor` shows what was read.".into()
+    } else {
+        format!("{earlier}--json has every column.")
+    });
     Ok(page)
 }

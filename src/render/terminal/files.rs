@@ -17,16 +17,31 @@ const ENOUGH_LOUD: usize = 20;
 pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
     let mut page = view.page("Which files each skill loads");
     let skills = files::by_skill(rows);
-    let is_drawn = |files: &&[FileRow]| is_asked_for || view.shows_all || (files::is_active(files) && files.iter().any(|row| row.file != MANIFEST));
+    let is_drawn = |files: &&[FileRow]| {
+        is_asked_for || view.shows_all || (files::is_active(files) && files.iter().any(|row| row.file != MANIFEST))
+    };
     let (drawn, rest): (Vec<&[FileRow]>, Vec<&[FileRow]>) = skills.into_iter().partition(is_drawn);
     let shown = view.shown(drawn.len(), ENOUGH_SKILLS);
     for files in &drawn[..shown] {
         let skill = &files[0];
         let label = view.labels.of(&skill.skill_id, &skill.skill);
         page.styled(BOLD, &format!("{label}: {}", phrase::count(skill.activations, "activation")));
-        let grid = Grid::default().text("").text("load rate").optional(2).number("").number("reads").optional(1).number("runs").optional(1);
-        let mut tree = Tree { grid: grid.number("~tokens").text("verdict"), view, explains_all: is_asked_for || view.shows_all };
-        tree.add_folder(&files.iter().filter(|row| row.on_disk || row.loads() > 0 || row.file == MANIFEST).collect::<Vec<_>>(), 0, "");
+        let grid = Grid::default()
+            .text("")
+            .text("load rate")
+            .optional(2)
+            .number("")
+            .number("reads")
+            .optional(1)
+            .number("runs")
+            .optional(1);
+        let mut tree =
+            Tree { grid: grid.number("~tokens").text("verdict"), view, explains_all: is_asked_for || view.shows_all };
+        tree.add_folder(
+            &files.iter().filter(|row| row.on_disk || row.loads() > 0 || row.file == MANIFEST).collect::<Vec<_>>(),
+            0,
+            "",
+        );
         page.grid(&tree.grid);
         for row in files.iter().filter(|row| !row.troubles().is_empty()).take(view.shown(files.len(), ENOUGH_LOUD)) {
             page.styled(WARNING, &format!("! {}: {}", row.file, row.troubles().join("; ")));
@@ -34,16 +49,23 @@ pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
         page.blank();
     }
     if drawn.is_empty() {
-        page.line(if is_asked_for { "That skill has no folder of files." } else { "No active skill has files besides SKILL.md." });
+        page.line(if is_asked_for {
+            "That skill has no folder of files."
+        } else {
+            "No active skill has files besides SKILL.md."
+        });
     }
     let (bare, idle): (Vec<&[FileRow]>, Vec<&[FileRow]>) = rest.into_iter().partition(|files| files::is_active(files));
-    for (group, what) in [(&drawn[shown..], "used less"), (&bare[..], "with only a SKILL.md"), (&idle[..], "not used")] {
+    for (group, what) in [(&drawn[shown..], "used less"), (&bare[..], "with only a SKILL.md"), (&idle[..], "not used")]
+    {
         let names: Vec<&str> = group.iter().map(|files| view.labels.of(&files[0].skill_id, &files[0].skill)).collect();
         if !names.is_empty() {
             page.line(&format!("{} {what}: {}.", phrase::count(names.len(), "skill"), phrase::some_of(&names, 4)));
         }
     }
-    page.hint("`skillstats files SKILL` gives every reason, `files SKILL FILE` the lines read, and --all rolls up nothing.");
+    page.hint(
+        "`skillstats files SKILL` gives every reason, `files SKILL FILE` the lines read, and --all rolls up nothing.",
+    );
     page
 }
 
@@ -67,7 +89,8 @@ impl Tree<'_> {
                 None => entries.push((name, vec![file])),
             }
         }
-        let is_loud = |(_, members): &Entry| members.iter().any(|row| row.verdict == Verdict::Used || row.file == MANIFEST);
+        let is_loud =
+            |(_, members): &Entry| members.iter().any(|row| row.verdict == Verdict::Used || row.file == MANIFEST);
         let is_big = |(_, members): &Entry| members.iter().any(|row| row.verdict.is_dead());
         let mut ranked: Vec<Entry> = entries;
         ranked.sort_by_cached_key(|entry| {
@@ -79,12 +102,20 @@ impl Tree<'_> {
         ranked.sort_by_key(|(name, _)| (*name != MANIFEST, name.ends_with('/'), *name));
         for (index, (name, members)) in ranked.iter().enumerate() {
             let is_last = index + 1 == ranked.len() && hidden.is_empty();
-            let (label, below) = (format!("{stems}{}{name}", if is_last { "└ " } else { "├ " }), format!("{stems}{}", if is_last { "  " } else { "│ " }));
+            let (label, below) = (
+                format!("{stems}{}{name}", if is_last { "└ " } else { "├ " }),
+                format!("{stems}{}", if is_last { "  " } else { "│ " }),
+            );
             let is_dull = members.iter().all(|row| matches!(row.verdict, Verdict::Generated | Verdict::Support));
-            let is_uniform = members.len() > ENOUGH_QUIET && members.iter().all(|row| row.verdict == members[0].verdict && row.loads() == 0);
+            let is_uniform = members.len() > ENOUGH_QUIET
+                && members.iter().all(|row| row.verdict == members[0].verdict && row.loads() == 0);
             match members[..] {
                 [file] if file.file.len() == depth + name.len() => self.add_file(&label, &below, file),
-                _ if (!self.view.shows_all && (is_dull || is_uniform)) || members[0].file.len() == depth + name.len() => self.add_rollup(&label, members),
+                _ if (!self.view.shows_all && (is_dull || is_uniform))
+                    || members[0].file.len() == depth + name.len() =>
+                {
+                    self.add_rollup(&label, members)
+                }
                 _ => {
                     self.grid.row([Cell::styled(DIM, label)]);
                     self.add_folder(members, depth + name.len(), &below);
@@ -92,7 +123,10 @@ impl Tree<'_> {
             }
         }
         if !hidden.is_empty() {
-            self.add_rollup(&format!("{stems}└ …"), &hidden.into_iter().flat_map(|(_, members)| members).collect::<Vec<_>>());
+            self.add_rollup(
+                &format!("{stems}└ …"),
+                &hidden.into_iter().flat_map(|(_, members)| members).collect::<Vec<_>>(),
+            );
         }
     }
 
@@ -122,6 +156,14 @@ impl Tree<'_> {
             [(only, _)] => Cell::styled(verdict_style(only), only.as_str()),
             _ => Cell::styled(DIM, "mixed"),
         };
-        self.grid.row([name, Cell::default(), Cell::default(), tally(sum.reads), tally(sum.runs), estimate(Some(sum.tokens)), verdict]);
+        self.grid.row([
+            name,
+            Cell::default(),
+            Cell::default(),
+            tally(sum.reads),
+            tally(sum.runs),
+            estimate(Some(sum.tokens)),
+            verdict,
+        ]);
     }
 }

@@ -75,21 +75,34 @@ impl Grid {
     fn widths(&self, room: usize) -> (Vec<usize>, usize) {
         let width_of = |(index, column): (usize, &Column)| {
             let widest = self.rows.iter().filter_map(|(cells, _)| cells.get(index)).map(|cell| cell.text.width()).max();
-            if widest == Some(0) && column.expendability > 0 { 0 } else { widest.unwrap_or(0).max(column.header.width()) }
+            if widest == Some(0) && column.expendability > 0 {
+                0
+            } else {
+                widest.unwrap_or(0).max(column.header.width())
+            }
         };
-        let (mut widths, mut dropped): (Vec<usize>, usize) = (self.columns.iter().enumerate().map(width_of).collect(), 0);
+        let (mut widths, mut dropped): (Vec<usize>, usize) =
+            (self.columns.iter().enumerate().map(width_of).collect(), 0);
         let total = |widths: &[usize], cap: usize| {
-            let capped = widths.iter().zip(&self.columns).map(|(width, column)| if column.is_number { *width } else { cap.min(*width) });
+            let capped = widths
+                .iter()
+                .zip(&self.columns)
+                .map(|(width, column)| if column.is_number { *width } else { cap.min(*width) });
             capped.filter(|width| *width > 0).map(|width| width + GAP).sum::<usize>().saturating_sub(GAP)
         };
         while total(&widths, LEAST_TEXT) > room {
-            let candidates = (0..widths.len()).filter(|index| widths[*index] > 0 && self.columns[*index].expendability > 0);
+            let candidates =
+                (0..widths.len()).filter(|index| widths[*index] > 0 && self.columns[*index].expendability > 0);
             let Some(index) = candidates.max_by_key(|index| self.columns[*index].expendability) else { break };
             (widths[index], dropped) = (0, dropped + 1);
         }
         let widest = widths.iter().copied().max().unwrap_or(0).min(room);
         let cap = (4..=widest).rev().find(|cap| total(&widths, *cap) <= room).unwrap_or(4);
-        widths.iter_mut().zip(&self.columns).filter(|(_, column)| !column.is_number).for_each(|(width, _)| *width = cap.min(*width));
+        widths
+            .iter_mut()
+            .zip(&self.columns)
+            .filter(|(_, column)| !column.is_number)
+            .for_each(|(width, _)| *width = cap.min(*width));
         (widths, dropped)
     }
 
@@ -100,7 +113,9 @@ impl Grid {
         let has_headers = self.columns.iter().any(|column| !column.header.is_empty());
         for (cells, remark) in has_headers.then_some(&headers).into_iter().chain(&self.rows) {
             let mut owed = 0;
-            for ((Cell { text, style }, column), width) in cells.iter().zip(&self.columns).zip(&widths).filter(|(_, width)| **width > 0) {
+            for ((Cell { text, style }, column), width) in
+                cells.iter().zip(&self.columns).zip(&widths).filter(|(_, width)| **width > 0)
+            {
                 let text = escape::fit(text, *width);
                 let padding = width.saturating_sub(text.width());
                 let (before, after) = if column.is_number { (padding, 0) } else { (0, padding) };

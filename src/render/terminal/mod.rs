@@ -51,7 +51,9 @@ impl View {
     }
 
     fn ago(&self, time: Option<&str>) -> String {
-        let Some(day) = time.and_then(calendar::parse_instant).map(|time| self.calendar.day(time)) else { return String::new() };
+        let Some(day) = time.and_then(calendar::parse_instant).map(|time| self.calendar.day(time)) else {
+            return String::new();
+        };
         match (self.calendar.day(self.calendar.now) - day).num_days() {
             0 => "today".into(),
             1 => "yesterday".into(),
@@ -66,7 +68,9 @@ pub fn covered(coverage: &Coverage, calendar: &Calendar) -> String {
     match coverage.span {
         None => sessions,
         Some(_) if first == last => format!("{sessions} on {first}"),
-        Some(_) => format!("{sessions} from {first} to {last} ({})", phrase::count((last - first).num_days() + 1, "day")),
+        Some(_) => {
+            format!("{sessions} from {first} to {last} ({})", phrase::count((last - first).num_days() + 1, "day"))
+        }
     }
 }
 
@@ -93,6 +97,10 @@ fn estimate(tokens: Option<u64>) -> Cell {
 fn bar(share: Option<f64>, style: Style) -> Cell {
     const LENGTH: usize = 10;
     let Some(share) = share else { return Cell::default() };
-    let filled = if share <= 0.0 || share >= 1.0 { share as usize * LENGTH } else { ((share * LENGTH as f64).round() as usize).clamp(1, LENGTH - 1) };
+    let filled = if share <= 0.0 || share >= 1.0 {
+        share as usize * LENGTH
+    } else {
+        ((share * LENGTH as f64).round() as usize).clamp(1, LENGTH - 1)
+    };
     Cell::styled(if filled == 0 { DIM } else { style }, "█".repeat(filled) + &"·".repeat(LENGTH - filled))
 }

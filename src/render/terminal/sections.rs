@@ -7,10 +7,22 @@ use crate::phrase;
 
 pub fn render(file: &FileRow, sections: &Sections, view: &View) -> Page {
     let mut page = view.page(&format!("{}: {}, {}", file.skill, file.file, phrase::count(sections.reads, "read")));
-    let mut grid = Grid::default().number("lines").text("section").optional(1).text("reached").optional(2).number("").number("reads").number("~tokens");
+    let mut grid = Grid::default()
+        .number("lines")
+        .text("section")
+        .optional(1)
+        .text("reached")
+        .optional(2)
+        .number("")
+        .number("reads")
+        .number("~tokens");
     let top = sections.rows.iter().map(|section| section.level).filter(|level| *level > 0).min().unwrap_or(0);
     for section in &sections.rows {
-        let heading = format!("{}{}", "  ".repeat(section.level.saturating_sub(top)), section.heading.as_deref().unwrap_or_default());
+        let heading = format!(
+            "{}{}",
+            "  ".repeat(section.level.saturating_sub(top)),
+            section.heading.as_deref().unwrap_or_default()
+        );
         grid.row([
             Cell::styled(DIM, format!("{}-{}", section.first_line, section.last_line)),
             Cell::styled(if section.reads > 0 { PLAIN } else { DIM }, heading),
@@ -26,7 +38,10 @@ pub fn render(file: &FileRow, sections: &Sections, view: &View) -> Page {
     }
     page.line(&format!("Verdict: {} ({}).", file.verdict, file.reason));
     if sections.unplaced_reads > 0 {
-        page.line(&format!("{} left no line numbers, and may have reached any part.", phrase::count(sections.unplaced_reads, "read")));
+        page.line(&format!(
+            "{} left no line numbers, and may have reached any part.",
+            phrase::count(sections.unplaced_reads, "read")
+        ));
     }
     page.hint("Line numbers are the file's as it is now; edits since a read shift them.");
     page

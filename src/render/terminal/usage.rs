@@ -11,24 +11,39 @@ const SPARKLINE_LENGTH: u64 = 10;
 fn sparkline(counts: &[u64]) -> String {
     const LEVELS: [char; 7] = ['▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let highest = counts.iter().copied().max().unwrap_or(0);
-    counts.iter().map(|count| if *count == 0 { '·' } else { LEVELS[(count * 7).div_ceil(highest) as usize - 1] }).collect()
+    counts
+        .iter()
+        .map(|count| if *count == 0 { '·' } else { LEVELS[(count * 7).div_ceil(highest) as usize - 1] })
+        .collect()
 }
 
 pub fn render(usage: &Usage, view: &View) -> Page {
     let totals = usage.totals();
-    let mut page = view.page(&format!("{} of {}", phrase::count(totals.activations, "activation"), phrase::count(totals.skills_used, "skill")));
-    let (active, unused): (Vec<&UsageRow>, Vec<&UsageRow>) = usage.rows.iter().partition(|row| row.is_used() || row.failed > 0);
+    let mut page = view.page(&format!(
+        "{} of {}",
+        phrase::count(totals.activations, "activation"),
+        phrase::count(totals.skills_used, "skill")
+    ));
+    let (active, unused): (Vec<&UsageRow>, Vec<&UsageRow>) =
+        usage.rows.iter().partition(|row| row.is_used() || row.failed > 0);
     let shown = view.shown(active.len(), ENOUGH_SKILLS);
-    let listed: Vec<&UsageRow> = active[..shown].iter().chain(unused.iter().filter(|_| view.shows_all)).copied().collect();
+    let listed: Vec<&UsageRow> =
+        active[..shown].iter().chain(unused.iter().filter(|_| view.shows_all)).copied().collect();
     if listed.is_empty() {
         page.line("No skill was activated or loaded from.");
     } else {
         page.grid(&grid(&listed, usage, view));
     }
     page.blank();
-    let names = |rows: &[&UsageRow]| phrase::some_of(&rows.iter().map(|row| view.labels.of(&row.skill_id, &row.skill)).collect::<Vec<_>>(), 4);
+    let names = |rows: &[&UsageRow]| {
+        phrase::some_of(&rows.iter().map(|row| view.labels.of(&row.skill_id, &row.skill)).collect::<Vec<_>>(), 4)
+    };
     if shown < active.len() {
-        page.line(&format!("{} used less: {}.", phrase::count(active.len() - shown, "more skill"), names(&active[shown..])));
+        page.line(&format!(
+            "{} used less: {}.",
+            phrase::count(active.len() - shown, "more skill"),
+            names(&active[shown..])
+        ));
     }
     if !unused.is_empty() && !view.shows_all {
         page.line(&format!("{} unused: {}.", phrase::count(unused.len(), "installed skill"), names(&unused)));
@@ -42,22 +57,52 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
     let (first, last) = view.coverage.days(&view.calendar);
     let buckets = Buckets::fitting(first, last, SPARKLINE_LENGTH);
     let has_both_agents = view.coverage.agents.len() > 1;
-    let mut grid = Grid::default().text("skill").number("uses").text("trend").optional(1).number("model").number("user");
-    grid = grid.number("preload").optional(4).number("claude").optional(2).number("codex").optional(2).number("failed").optional(1);
-    grid = grid.number("reads").optional(3).number("runs").optional(3).number("last used").optional(1).text("scope").optional(5);
-    let if_any = |field: fn(&UsageRow) -> u64, row: &UsageRow| if rows.iter().any(|row| field(row) > 0) { tally(field(row)) } else { Cell::default() };
+    let mut grid =
+        Grid::default().text("skill").number("uses").text("trend").optional(1).number("model").number("user");
+    grid = grid
+        .number("preload")
+        .optional(4)
+        .number("claude")
+        .optional(2)
+        .number("codex")
+        .optional(2)
+        .number("failed")
+        .optional(1);
+    grid = grid
+        .number("reads")
+        .optional(3)
+        .number("runs")
+        .optional(3)
+        .number("last used")
+        .optional(1)
+        .text("scope")
+        .optional(5);
+    let if_any = |field: fn(&UsageRow) -> u64, row: &UsageRow| {
+        if rows.iter().any(|row| field(row) > 0) { tally(field(row)) } else { Cell::default() }
+    };
     for row in rows {
         let per_agent = |count| if has_both_agents { tally(count) } else { Cell::default() };
         grid.row([
             Cell::styled(if row.is_used() { BOLD } else { DIM }, view.labels.of(&row.skill_id, &row.skill)),
             tally(row.activations),
-            Cell::styled(ACCENT, if row.activations > 0 && buckets.count > 1 { sparkline(&usage.trend(&row.skill_id, &buckets)) } else { String::new() }),
+            Cell::styled(
+                ACCENT,
+                if row.activations > 0 && buckets.count > 1 {
+                    sparkline(&usage.trend(&row.skill_id, &buckets))
+                } else {
+                    String::new()
+                },
+            ),
             tally(row.by_model),
             tally(row.by_user),
             if_any(|row| row.by_preload, row),
             per_agent(row.in_claude),
             per_agent(row.in_codex),
-            if row.failed > 0 { Cell::styled(WARNING, phrase::number(row.failed)) } else { if_any(|row| row.failed, row) },
+            if row.failed > 0 {
+                Cell::styled(WARNING, phrase::number(row.failed))
+            } else {
+                if_any(|row| row.failed, row)
+            },
             tally(row.reads),
             tally(row.runs),
             view.ago(row.last_used.as_deref()).into(),

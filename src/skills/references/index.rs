@@ -13,6 +13,8 @@ pub struct Index {
     pub skills: Vec<SkillIndex>,
     /// The skills that go by each name.
     pub by_name: HashMap<String, Vec<usize>>,
+    /// The names of all files of all skills.
+    pub file_names: foldhash::HashSet<String>,
 }
 
 /// What one word can stand for.
@@ -52,7 +54,9 @@ impl Index {
                 }
             }
         }
-        Self { skills: skills.par_iter().map(SkillIndex::new).collect(), by_name }
+        let skills: Vec<SkillIndex> = skills.par_iter().map(SkillIndex::new).collect();
+        let file_names = skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
+        Self { skills, by_name, file_names }
     }
 }
 
@@ -79,16 +83,20 @@ impl SkillIndex {
             }
         }
         const IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')');
-        let odd = index.by_word.iter().filter(|(word, named)| !is_plain(word) && !(named.files.is_empty() && named.stems.is_empty() && named.folders.is_empty()));
+        let odd = index.by_word.iter().filter(|(word, named)| {
+            !is_plain(word) && !(named.files.is_empty() && named.stems.is_empty() && named.folders.is_empty())
+        });
         let spellings = |word: &String| {
             let encoded = utf8_percent_encode(word, IN_URL).to_string().to_lowercase();
-            [word.clone(), encoded, word.replace(' ', "%20"), word.replace(' ', "\\ ")].map(|spelling| (spelling, word.clone()))
+            [word.clone(), encoded, word.replace(' ', "%20"), word.replace(' ', "\\ ")]
+                .map(|spelling| (spelling, word.clone()))
         };
         let mut odd: Vec<(String, String)> = odd.flat_map(|(word, _)| spellings(word)).collect();
         odd.sort_unstable();
         odd.dedup();
         let (spellings, words): (Vec<_>, Vec<_>) = odd.into_iter().unzip();
-        index.odd_names = (!words.is_empty()).then(|| AhoCorasick::new(spellings).ok()).flatten().map(|finder| (finder, words));
+        index.odd_names =
+            (!words.is_empty()).then(|| AhoCorasick::new(spellings).ok()).flatten().map(|finder| (finder, words));
         index.files = files;
         index
     }

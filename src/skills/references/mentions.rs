@@ -47,13 +47,31 @@ const WORD_BYTES: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < 128 {
         table[byte] = (byte as u8).is_ascii_alphanumeric()
-            || matches!(byte as u8, b'_' | b'-' | b'.' | b'/' | b'\\' | b'@' | b'+' | b'$' | b'%' | b'*' | b'{' | b'}' | b'<' | b'>' | b'[' | b']');
+            || matches!(
+                byte as u8,
+                b'_' | b'-'
+                    | b'.'
+                    | b'/'
+                    | b'\\'
+                    | b'@'
+                    | b'+'
+                    | b'$'
+                    | b'%'
+                    | b'*'
+                    | b'{'
+                    | b'}'
+                    | b'<'
+                    | b'>'
+                    | b'['
+                    | b']'
+            );
         byte += 1;
     }
     table
 };
 
-const IMPORT_STARTS: [&str; 9] = ["import ", "from ", "source ", ". ", "use ", "mod ", "pub mod ", "@import ", "#include"];
+const IMPORT_STARTS: [&str; 9] =
+    ["import ", "from ", "source ", ". ", "use ", "mod ", "pub mod ", "@import ", "#include"];
 
 /// Calls `visit` for each word of `text`, which is in lower case.
 pub fn each<'a>(text: &'a str, style: Style, mut visit: impl FnMut(Mention<'a>)) {
@@ -61,17 +79,24 @@ pub fn each<'a>(text: &'a str, style: Style, mut visit: impl FnMut(Mention<'a>))
     for (index, line) in text.lines().enumerate() {
         let trimmed = line.trim_start();
         if style == Style::Instructions {
-            in_frontmatter = if index == 0 { line.trim_end() == "---" } else { in_frontmatter && line.trim_end() != "---" };
-            in_hooks = in_frontmatter && (line.starts_with("hooks:") || (in_hooks && line.bytes().next().is_none_or(|b| b <= b' ')));
+            in_frontmatter =
+                if index == 0 { line.trim_end() == "---" } else { in_frontmatter && line.trim_end() != "---" };
+            in_hooks = in_frontmatter
+                && (line.starts_with("hooks:") || (in_hooks && line.bytes().next().is_none_or(|b| b <= b' ')));
         }
         if style.is_prose() && (trimmed.starts_with("```") || trimmed.starts_with("~~~")) {
             fence = if fence.is_some() { None } else { Some(trimmed.trim_start_matches(['`', '~']).trim()) };
         }
         let is_code = !style.is_prose() || fence.is_some() || in_hooks || line.starts_with("    ");
         let starts_import = is_code && IMPORT_STARTS.iter().any(|start| trimmed.starts_with(start));
-        let is_import = starts_import || in_import || line.contains("import ") && line.contains(';') || line.contains(" -m ");
-        in_import = (starts_import && line.contains('(') || in_import) && !line.contains(')') || (starts_import && line.ends_with('\\'));
-        let is_comment = style == Style::Script && ["# ", "//", "* ", "/*"].iter().any(|start| trimmed.starts_with(start));
+        let is_import = starts_import
+            || in_import
+            || (line.as_bytes().contains(&b';') && line.contains("import "))
+            || line.contains(" -m ");
+        in_import = (starts_import && line.contains('(') || in_import) && !line.contains(')')
+            || (starts_import && line.ends_with('\\'));
+        let is_comment =
+            style == Style::Script && ["# ", "//", "* ", "/*"].iter().any(|start| trimmed.starts_with(start));
         let line_kind = match style {
             Style::Hook => LinkKind::Loads,
             Style::Instructions if in_hooks || fence == Some("!") => LinkKind::Loads,

@@ -57,7 +57,9 @@ pub struct SkillFiles<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
-    Text { chars: u64 },
+    Text {
+        chars: u64,
+    },
     Binary,
     /// Text that could not be read, so it may point anywhere.
     Unread,
@@ -79,7 +81,12 @@ fn open(root: &str, resource: &Resource) -> Result<String, Content> {
         return Err(Content::Binary);
     }
     let is_secret = resource.role == Role::Secret || resource.target.as_deref().is_some_and(roles::is_secret);
-    if is_secret || ending == "lock" || (resource.role.as_generated().is_some() && !roles::is_script(&resource.file) && !roles::is_prose(&resource.file)) {
+    if is_secret
+        || ending == "lock"
+        || (resource.role.as_generated().is_some()
+            && !roles::is_script(&resource.file)
+            && !roles::is_prose(&resource.file))
+    {
         return Err(Content::Unopened);
     }
     match disk::read_text(format!("{root}/{}", resource.file)) {
@@ -104,7 +111,12 @@ impl<'a> Graph<'a> {
         let read_skill = |(at, skill): (usize, &SkillFiles)| -> Vec<(Content, Vec<Hit>)> {
             let read = |resource: &Resource| match open(skill.installed.root(), resource) {
                 Ok(text) => {
-                    let source = Source { skill: Some(at), file: &resource.file, style: Style::of(&resource.file), close_skills: &[] };
+                    let source = Source {
+                        skill: Some(at),
+                        file: &resource.file,
+                        style: Style::of(&resource.file),
+                        close_skills: &[],
+                    };
                     (Content::Text { chars: text.chars().count() as u64 }, index.hits(&source, &text))
                 }
                 Err(content) => (content, Vec::new()),
@@ -141,7 +153,15 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn push(&mut self, skill: usize, file: &str, source_skill: Option<&str>, source: &str, line: Option<u32>, kind: LinkKind) {
+    fn push(
+        &mut self,
+        skill: usize,
+        file: &str,
+        source_skill: Option<&str>,
+        source: &str,
+        line: Option<u32>,
+        kind: LinkKind,
+    ) {
         let (skill_id, source_skill_id) = (self.skills[skill].identity.id.clone(), source_skill.map(Into::into));
         self.links.push(Link { skill_id, file: file.into(), source_skill_id, source: source.into(), line, kind });
     }
@@ -156,7 +176,14 @@ impl<'a> Builder<'a> {
             self.push(hit.skill, file, source_skill, source, hit.line, hit.kind);
             if matches!(hit.target, Target::Group(_)) && self.expanded.insert((hit.skill, file)) {
                 for member in self.index.skills[hit.skill].members(file) {
-                    self.push(hit.skill, &skill.listing.resources[member].file, Some(&skill.identity.id), file, None, LinkKind::Includes);
+                    self.push(
+                        hit.skill,
+                        &skill.listing.resources[member].file,
+                        Some(&skill.identity.id),
+                        file,
+                        None,
+                        LinkKind::Includes,
+                    );
                 }
             }
         }

@@ -43,7 +43,7 @@ pub struct Hit {
 struct Search<'a> {
     index: &'a Index,
     source: &'a Source<'a>,
-    file: String,
+    file: &'a str,
     /// The text finds its own folder, so a bare `*.json` in it may mean the skill's files.
     knows_own_folder: bool,
     hits: Vec<Hit>,
@@ -57,11 +57,12 @@ struct Search<'a> {
 impl Index {
     pub fn hits(&self, source: &Source, text: &str) -> Vec<Hit> {
         let text = paths::fold(text);
-        let own_folder_signs = ["__file__", "__dirname", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
+        let own_folder_signs =
+            ["__file__", "__dirname", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
         let mut search = Search {
             index: self,
             source,
-            file: paths::fold(source.file),
+            file: &paths::fold(source.file),
             knows_own_folder: source.style == Style::Script && own_folder_signs.iter().any(|sign| text.contains(sign)),
             hits: Vec::new(),
             found: HashSet::default(),
@@ -85,14 +86,17 @@ fn is_wildcard(c: char) -> bool {
 
 /// A path with placeholders, as a glob without the placeholders that lead it.
 fn as_glob(word: &str) -> Option<String> {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$[a-z0-9_]+|%[0-9]*[sd]|\*)+").unwrap());
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$[a-z0-9_]+|%[0-9]*[sd]|\*)+").unwrap()
+    });
     let word = word.trim_end_matches('.');
     let word = word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
     let parts = word.split('/').map(|part| if part == "**" { part.into() } else { PLACEHOLDER.replace_all(part, "*") });
     let parts: Vec<_> = parts.skip_while(|part| matches!(&**part, "" | "." | ".." | "*" | "**" | "@*")).collect();
     let glob = parts.join("/").trim_end_matches('/').to_owned();
     let stars = glob.matches('*').count();
-    ((1..=5).contains(&stars) && glob.contains(['/', '.', '-', '_']) && !glob.contains(|c| c != '*' && is_wildcard(c))).then_some(glob)
+    ((1..=5).contains(&stars) && glob.contains(['/', '.', '-', '_']) && !glob.contains(|c| c != '*' && is_wildcard(c)))
+        .then_some(glob)
 }
 
 impl Search<'_> {
@@ -112,12 +116,20 @@ impl Search<'_> {
             return;
         }
         if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            return self.take_path(word, mention);
+            // Nearly every word is plain and names nothing.
+            let is_known = self.index.by_name.contains_key(word)
+                || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(word));
+            return if is_known {
+                self.take_path(word, mention)
+            };
         }
         // A backslash is a Windows path's, a Markdown escape, or the start of `\n` in a string.
-        let spellings = word.contains('\\').then(|| [word.replace('\\', "/"), word.replace('\\', ""), word.replace("\\n", "*")]);
+        let spellings =
+            word.contains('\\').then(|| [word.replace('\\', "/"), word.replace('\\', ""), word.replace("\\n", "*")]);
         for word in spellings.iter().flatten().map(String::as_str).chain(spellings.is_none().then_some(word)) {
-            let is_pattern = word.contains(is_wildcard) && word.contains(['/', '.', '*']) && as_glob(word).is_some_and(|glob| self.take_glob(&glob, mention));
+            let is_pattern = word.contains(['*', '{', '<', '[', '$', '%'])
+                && word.trim_start_matches(['*', '<', '/']).trim_end_matches("**").contains(['/', '.', '*'])
+                && as_glob(word).is_some_and(|glob| self.take_glob(&glob, mention));
             for piece in word.split(is_wildcard).filter(|piece| !(is_pattern && piece.ends_with('/'))) {
                 let piece = piece.trim_end_matches(['.', '-']);
                 self.take_path(piece, mention);
@@ -131,13 +143,19 @@ impl Search<'_> {
     fn take_glob(&mut self, glob: &str, mention: &Mention) -> bool {
         let mut tries: Vec<(usize, String)> = Vec::new();
         if let Some(own) = self.source.skill {
-            let has_no_name = !glob.contains('/') && !paths::split_extension(glob).0.contains(|c: char| c.is_ascii_alphanumeric());
+            let has_no_name =
+                !glob.contains('/') && !paths::split_extension(glob).0.contains(|c: char| c.is_ascii_alphanumeric());
             if !has_no_name {
                 // The start of a path may be where the skill is installed.
-                let tails = glob.match_indices('/').map(|(at, _)| &glob[at + 1..]).filter(|tail| tail.contains('/') && !tail.starts_with('*'));
+                let tails = glob
+                    .match_indices('/')
+                    .map(|(at, _)| &glob[at + 1..])
+                    .filter(|tail| tail.contains('/') && !tail.starts_with('*'));
                 tries.extend([glob].into_iter().chain(tails).map(|glob| (own, glob.to_owned())));
-            } else if self.knows_own_folder || (self.source.style.is_prose() && self.file.contains('/') && !mention.word.starts_with('*')) {
-                tries.push((own, format!("./{}/{glob}", paths::parent(&self.file)).replace("//", "/")));
+            } else if self.knows_own_folder
+                || (self.source.style.is_prose() && self.file.contains('/') && !mention.word.starts_with('*'))
+            {
+                tries.push((own, format!("./{}/{glob}", paths::parent(self.file)).replace("//", "/")));
                 tries.extend(self.knows_own_folder.then(|| (own, format!("./{glob}"))));
             }
         }
@@ -164,7 +182,9 @@ impl Search<'_> {
         let mut rest = path;
         while !rest.is_empty() {
             let (part, after) = rest.split_once('/').unwrap_or((rest, ""));
-            for &skill in self.index.by_name.get(part).into_iter().flatten().filter(|skill| Some(**skill) != self.source.skill) {
+            for &skill in
+                self.index.by_name.get(part).into_iter().flatten().filter(|skill| Some(**skill) != self.source.skill)
+            {
                 self.named_skills.insert(skill);
                 found.extend((!after.is_empty()).then_some((skill, after)));
             }
@@ -180,9 +200,8 @@ impl Search<'_> {
         for (skill, rest) in self.skills_in(path) {
             self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
         }
-        let folder = paths::parent(&self.file).to_owned();
-        let is_own = self.source.skill.is_some_and(|own| self.find(own, path, &folder, mention, true));
-        if !is_own && path.contains('.') {
+        let is_own = self.source.skill.is_some_and(|own| self.find(own, path, paths::parent(self.file), mention, true));
+        if !is_own && path.contains('.') && self.index.file_names.contains(paths::name(path)) {
             self.strangers.push((path.into(), mention.line, mention.kind));
         }
     }
@@ -202,7 +221,11 @@ impl Search<'_> {
         for skill in self.named_skills.clone() {
             let index = &self.index.skills[skill];
             for (path, line, kind) in &strangers {
-                let files = index.by_word.get(paths::name(path)).into_iter().flat_map(|named| named.files.iter().take(MAX_CANDIDATES));
+                let files = index
+                    .by_word
+                    .get(paths::name(path))
+                    .into_iter()
+                    .flat_map(|named| named.files.iter().take(MAX_CANDIDATES));
                 for &file in files.filter(|file| is_compatible(path, &index.files[**file])) {
                     self.add(skill, Target::File(file), Some(*line), *kind);
                 }
@@ -225,7 +248,8 @@ impl Search<'_> {
                 [file] => vec![Target::File(file)],
                 _ => vec![Target::Group(format!("**/{word}.*"))],
             };
-            let goes_on = text[found.end()..].strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            let goes_on =
+                text[found.end()..].strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
             let folders = named.folders.iter().filter(|_| !goes_on).map(|folder| Target::Group(format!("{folder}/**")));
             targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, Some(line), kind));
         }
@@ -234,17 +258,22 @@ impl Search<'_> {
     /// Some languages load files that no line names.
     fn take_language_rules(&mut self) {
         let Some(own) = self.source.skill else { return };
-        let file = self.file.clone();
-        match paths::extension(&file) {
+        let file = self.file;
+        match paths::extension(file) {
             "py" => {
-                for folder in paths::ancestors(paths::parent(&file)) {
+                for folder in paths::ancestors(paths::parent(file)) {
                     if let Some(marker) = self.index.skills[own].by_path.get(&format!("{folder}/__init__.py")) {
                         self.add(own, Target::File(*marker), None, LinkKind::Needs);
                     }
                 }
             }
             ending @ ("go" | "java" | "swift" | "cs" | "tf") => {
-                self.add(own, Target::Group(format!("./{}/*.{ending}", paths::parent(&file)).replace("//", "/")), None, LinkKind::Needs);
+                self.add(
+                    own,
+                    Target::Group(format!("./{}/*.{ending}", paths::parent(file)).replace("//", "/")),
+                    None,
+                    LinkKind::Needs,
+                );
             }
             _ => {}
         }
@@ -284,6 +313,7 @@ impl Lookup<'_> {
         }
         if name.contains('.') {
             targets.extend(self.by_module(name));
+            targets.extend(self.by_other_ending(name));
         }
         // Prose offers a choice as `a.md/b.md`.
         for part in paths::parent(path).split('/').filter(|part| part.contains('.')) {
@@ -293,16 +323,24 @@ impl Lookup<'_> {
     }
 
     fn some(&self, files: &[usize], word: &str) -> Vec<Target> {
-        if files.len() > 4 { vec![Target::Group(format!("**/{word}.*"))] } else { files.iter().copied().map(Target::File).collect() }
+        if files.len() > 4 {
+            vec![Target::Group(format!("**/{word}.*"))]
+        } else {
+            files.iter().copied().map(Target::File).collect()
+        }
     }
 
     fn by_file_name(&self, files: &[usize], name: &str) -> (Vec<Target>, bool) {
-        let exact = [self.folder, ""].map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
+        let exact =
+            [self.folder, ""].map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
         let exact: Vec<Target> = exact.into_iter().flatten().copied().map(Target::File).collect();
         if !exact.is_empty() {
             return (exact, true);
         }
-        let compatible = files.iter().copied().filter(|file| files.len() <= MAX_CANDIDATES && is_compatible(self.path, &self.index.files[*file]));
+        let compatible = files
+            .iter()
+            .copied()
+            .filter(|file| files.len() <= MAX_CANDIDATES && is_compatible(self.path, &self.index.files[*file]));
         let compatible: Vec<usize> = compatible.collect();
         if !compatible.is_empty() {
             (self.some(&compatible, name), true)
@@ -315,7 +353,8 @@ impl Lookup<'_> {
     }
 
     fn by_stem(&self, named: &super::index::Named, name: &str) -> Vec<Target> {
-        let is_plainly_a_name = name.contains(['-', '_', '.']) || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
+        let is_plainly_a_name = name.contains(['-', '_', '.'])
+            || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
         let is_prose = self.mention.kind != LinkKind::Needs;
         let is_named = |file: &&usize| {
             let file = &self.index.files[**file];
@@ -336,12 +375,22 @@ impl Lookup<'_> {
     fn by_folder(&self, folders: &[String], path: &str) -> Vec<Target> {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']\s*[/,]\s*["']([\w.-]+)["']"#).unwrap());
         let after = self.mention.after;
-        let is_called_one = || ["folder", "dir", "subfolder", "subdir"].iter().any(|noun| after.trim_start_matches([' ', '`', '"', '*']).starts_with(noun));
+        let is_called_one = || {
+            ["folder", "dir", "subfolder", "subdir"]
+                .iter()
+                .any(|noun| after.trim_start_matches([' ', '`', '"', '*']).starts_with(noun))
+        };
         let is_meant = self.path.contains('/') || self.mention.is_marked || is_called_one();
         let mut targets = Vec::new();
-        for folder in folders.iter().take(MAX_CANDIDATES).filter(|folder| !self.path.starts_with("//") && is_compatible(path, folder)) {
+        for folder in folders
+            .iter()
+            .take(MAX_CANDIDATES)
+            .filter(|folder| !self.path.starts_with("//") && is_compatible(path, folder))
+        {
             // `'templates' / 'note.xml'` is one file, which the next word names.
-            let is_joined = JOINED.captures(after).is_some_and(|next| self.index.by_path.contains_key(&format!("{folder}/{}", &next[1])));
+            let is_joined = JOINED
+                .captures(after)
+                .is_some_and(|next| self.index.by_path.contains_key(&format!("{folder}/{}", &next[1])));
             if is_meant && !is_joined {
                 targets.push(Target::Group(format!("{folder}/**")));
             }
@@ -352,8 +401,32 @@ impl Lookup<'_> {
         targets
     }
 
+    /// `templates/map.json` for `templates/map.excalidraw`: the pointer is out of date, not the file.
+    fn by_other_ending(&self, name: &str) -> Vec<Target> {
+        let named = self
+            .index
+            .by_word
+            .get(paths::split_extension(name).0)
+            .filter(|_| self.path.contains('/') && self.mention.kind == LinkKind::Points);
+        let is_meant = |file: &&usize| {
+            is_compatible(paths::split_extension(self.path).0, paths::split_extension(&self.index.files[**file]).0)
+        };
+        named
+            .into_iter()
+            .flat_map(|named| named.stems.iter().take(MAX_CANDIDATES))
+            .filter(is_meant)
+            .copied()
+            .map(Target::File)
+            .collect()
+    }
+
     fn package(&self, folder: &str) -> impl Iterator<Item = Target> {
-        ["__init__.py", "__main__.py"].map(|entry| self.index.by_path.get(&format!("{folder}/{entry}"))).into_iter().flatten().copied().map(Target::File)
+        ["__init__.py", "__main__.py"]
+            .map(|entry| self.index.by_path.get(&format!("{folder}/{entry}")))
+            .into_iter()
+            .flatten()
+            .copied()
+            .map(Target::File)
     }
 
     /// A dotted module such as `scripts.sum`, or `x.js` standing for `x.ts`.
@@ -361,8 +434,10 @@ impl Lookup<'_> {
         let is_compiled = matches!(paths::extension(name), "js" | "mjs" | "cjs" | "jsx");
         let mut targets = Vec::new();
         for (end, _) in name.match_indices('.').chain([(name.len(), "")]) {
+            let Some(named) = self.index.by_word.get(name[..end].rsplit('.').next().unwrap_or_default()) else {
+                continue;
+            };
             let module = name[..end].replace('.', "/");
-            let Some(named) = self.index.by_word.get(paths::name(&module)) else { continue };
             let is_qualified = module.trim_start_matches('/').contains('/');
             let is_meant = |file: &&usize| {
                 let (stem, ending) = paths::split_extension(&self.index.files[**file]);
@@ -373,7 +448,14 @@ impl Lookup<'_> {
                 }
             };
             targets.extend(named.stems.iter().take(MAX_CANDIDATES).filter(is_meant).copied().map(Target::File));
-            targets.extend(named.folders.iter().take(MAX_CANDIDATES).filter(|_| self.mention.is_import).flat_map(|folder| self.package(folder)));
+            targets.extend(
+                named
+                    .folders
+                    .iter()
+                    .take(MAX_CANDIDATES)
+                    .filter(|_| self.mention.is_import)
+                    .flat_map(|folder| self.package(folder)),
+            );
         }
         targets
     }

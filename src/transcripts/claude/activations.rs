@@ -20,28 +20,36 @@ fn is_repeat_notice(text: &str) -> bool {
 }
 
 impl Reader<'_> {
-    pub(super) fn take_text(&mut self, texts: &[&str], is_meta: bool, record: &Record, place: &Place) {
-        let (first, uuid) = (texts[0], record.uuid.as_deref());
+    pub(super) fn take_text(&mut self, texts: &[String], is_meta: bool, record: &Record, place: &Place) {
+        let (first, uuid) = (texts[0].as_str(), record.uuid.as_deref());
         let has_folder = first.starts_with(BASE_DIRECTORY);
         let links = [record.source_call.as_deref(), record.parent_uuid.as_deref()];
         let mut owner = links.into_iter().flatten().find_map(|link| self.activations.get(link).copied());
         if self.stream_cwd.is_some() && (is_meta || has_folder) {
             // A stream has no parent links: a body belongs to the fork it is in, or to the last result.
             let fork = record.stream_parent_call.as_deref().and_then(|call| self.activations.get(call).copied());
-            let lacks_body = |slot: &usize| self.slots[*slot][0].chars.is_none() && self.slots[*slot][0].outcome == Outcome::Ok;
+            let lacks_body =
+                |slot: &usize| self.slots[*slot][0].chars.is_none() && self.slots[*slot][0].outcome == Outcome::Ok;
             owner = self.unanswered.iter().copied().rfind(lacks_body).or(fork.filter(|_| has_folder));
         }
-        let command = first.starts_with("<command-message>").then(|| between(first, "<command-name>", "</command-name>")).flatten();
+        let command = first
+            .starts_with("<command-message>")
+            .then(|| between(first, "<command-name>", "</command-name>"))
+            .flatten();
         let slot = if let Some(name) = command {
             let by_model = |slot: &usize| matches!(&self.slots[*slot][0], seen if seen.trigger == Some(Trigger::Model) && seen.chars.is_none());
-            if let Some(body) = texts.get(1).filter(|body| place.is_subagent || is_meta || body.starts_with(BASE_DIRECTORY)) {
+            if let Some(body) =
+                texts.get(1).filter(|body| place.is_subagent || is_meta || body.starts_with(BASE_DIRECTORY))
+            {
                 let slot = self.start_activation(name, Trigger::Preload, uuid, place);
                 self.take_body(slot, body, place);
                 return;
             }
             // Early clients echo the model's call as if the user had typed it.
             let is_echo = first.contains(" is running") || first.contains(" is loading");
-            owner.filter(|slot| is_echo && by_model(slot)).unwrap_or_else(|| self.start_activation(name, Trigger::User, uuid, place))
+            owner
+                .filter(|slot| is_echo && by_model(slot))
+                .unwrap_or_else(|| self.start_activation(name, Trigger::User, uuid, place))
         } else if let Some(slot) = owner.filter(|slot| has_folder || (is_meta && self.unanswered.contains(slot))) {
             self.take_body(slot, first, place);
             slot
@@ -61,7 +69,12 @@ impl Reader<'_> {
     fn start_activation(&mut self, name: &str, trigger: Trigger, uuid: Option<&str>, place: &Place) -> usize {
         let call = uuid.map_or_else(|| format!("{}-{}-{name}", place.session, place.time), Into::into);
         let observation = self.observe(&call, place, None, Kind::Activation, Via::Tool);
-        let slot = self.file(vec![Observation { name: Some(skill_name(name)), trigger: Some(trigger), provisional: true, ..observation }]);
+        let slot = self.file(vec![Observation {
+            name: Some(skill_name(name)),
+            trigger: Some(trigger),
+            provisional: true,
+            ..observation
+        }]);
         self.unanswered.push(slot);
         slot
     }
@@ -69,14 +82,16 @@ impl Reader<'_> {
     fn take_body(&mut self, slot: usize, text: &str, place: &Place) {
         let seen = &mut self.slots[slot][0];
         seen.provisional &= seen.trigger == Some(Trigger::Model);
-        let folder = text.strip_prefix(BASE_DIRECTORY).and_then(|rest| paths::resolve(rest.lines().next()?.trim(), &place.cwd));
+        let folder =
+            text.strip_prefix(BASE_DIRECTORY).and_then(|rest| paths::resolve(rest.lines().next()?.trim(), &place.cwd));
         if seen.path.is_some() || (folder.is_none() && seen.chars.is_some()) {
             return;
         }
         seen.chars = Some(if is_repeat_notice(text) { 0 } else { text.chars().count() as u32 });
         if let Some(folder) = folder {
             let owner = folder.split_once("/.claude/").map(|(owner, _)| owner);
-            let is_apart = |owner: &&str| paths::below(&place.cwd, owner).is_none() && paths::below(owner, &place.cwd).is_none();
+            let is_apart =
+                |owner: &&str| paths::below(&place.cwd, owner).is_none() && paths::below(owner, &place.cwd).is_none();
             if let Some(home) = owner.filter(is_apart) {
                 self.announced_home = Some(self.reach.locations.home_of(home).unwrap_or(home).into());
             }

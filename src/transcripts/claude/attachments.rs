@@ -1,18 +1,21 @@
 //! Attachments: files mentioned with `@`, skill listings, and the ends of background commands.
 
 use super::calls::take_file_details;
-use super::record::{Attachment, Details, Record, shaped, text_of};
+use super::record::{Details, Record, shaped, text_of};
 use super::{Place, Reader};
 use crate::transcripts::observation::Listing;
 use crate::words::{Kind, Via};
 
 impl Reader<'_> {
     pub(super) fn take_attachment(&mut self, record: &Record, place: &Place) {
-        let attachment: Attachment = shaped(record.attachment);
+        let attachment = &record.attachment;
         match &*attachment.kind {
             "file" if !self.is_replaying => {
-                let Some(path) = attachment.filename.and_then(|name| self.resolve(&name, &place.cwd)) else { return };
-                let call = record.uuid.as_deref().map_or_else(|| format!("{}-{}", place.session, place.time), Into::into);
+                let Some(path) = attachment.filename.as_ref().and_then(|name| self.resolve(name, &place.cwd)) else {
+                    return;
+                };
+                let call =
+                    record.uuid.as_deref().map_or_else(|| format!("{}-{}", place.session, place.time), Into::into);
                 let mut seen = self.observe(&call, place, None, Kind::Read, Via::Mention);
                 take_file_details(&mut seen, shaped::<Details>(attachment.content).file.as_ref());
                 self.reach.set_path(&mut seen, path);
@@ -36,13 +39,16 @@ fn listing_entries<'a>(text: &'a str, names: &'a [String]) -> Vec<(&'a str, usiz
     let mut expected = names.iter().peekable();
     for line in text.split('\n') {
         let name = line.strip_prefix("- ").and_then(|entry| {
-            if let Some(name) = expected.next_if(|name| entry.strip_prefix(*name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ']))) {
+            if let Some(name) = expected.next_if(|name| {
+                entry.strip_prefix(*name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
+            }) {
                 return Some(name.as_str());
             }
             let label = entry.split_once(": ").map_or(entry.trim_end_matches(':'), |(label, _)| label);
             let name = label.split_once(" (").map_or(label, |(name, _)| name);
             let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c));
-            Some(name).filter(|name| if names.is_empty() { is_name(name) } else { names.iter().any(|known| known == name) })
+            Some(name)
+                .filter(|name| if names.is_empty() { is_name(name) } else { names.iter().any(|known| known == name) })
         });
         entries.extend(name.map(|name| (name, 0)));
         if let Some((_, chars)) = entries.last_mut() {

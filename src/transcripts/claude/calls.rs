@@ -36,7 +36,7 @@ pub(super) fn take_file_details(seen: &mut Observation, file: Option<&FileDetail
     let Some(file) = file else { return };
     seen.too_large |= file.truncated_by_token_cap;
     seen.total_lines = file.total_lines;
-    seen.chars = seen.chars.or(file.content.as_ref().map(|content| content.chars().count() as u32));
+    seen.chars = seen.chars.or_else(|| Some(shaped::<Option<String>>(file.content)?.chars().count() as u32));
     if let (Some(first), Some(count @ 1..)) = (file.start_line.map(|first| first.max(1)), file.num_lines) {
         (seen.first_line, seen.last_line) = (Some(first), Some(first.saturating_add(count - 1)));
     }
@@ -60,7 +60,7 @@ fn ending_of(text: &str, is_error: bool) -> Ending {
 impl Reader<'_> {
     pub(super) fn take_assistant(&mut self, message: &Message, place: &Place) {
         self.take_reply(message);
-        for block in record::blocks(message.content).iter().filter(|block| block.kind == "tool_use") {
+        for block in message.content.blocks.iter().filter(|block| block.kind == "tool_use") {
             let (Some(call), Some(tool)) = (block.id.as_deref(), block.name.as_deref()) else { continue };
             let message_id = message.id.as_deref().unwrap_or(call);
             self.is_replaying = false;
@@ -86,8 +86,11 @@ impl Reader<'_> {
                 Kind::Activation => {
                     let asked = input.skill.as_deref().or_else(|| input.command.as_deref()?.split_whitespace().next());
                     // A call with a wrong key still names its skill.
-                    let stray_value = || shaped::<serde_json::Map<_, _>>(block.input).get("name")?.as_str().map(skill_name);
-                    let Some(name) = asked.map(skill_name).or_else(stray_value).filter(|name| !name.is_empty()) else { continue };
+                    let stray_value =
+                        || shaped::<serde_json::Map<_, _>>(block.input).get("name")?.as_str().map(skill_name);
+                    let Some(name) = asked.map(skill_name).or_else(stray_value).filter(|name| !name.is_empty()) else {
+                        continue;
+                    };
                     self.activations.insert(call.into(), self.slots.len());
                     let seen = observe(self, Via::Tool);
                     (vec![Observation { name: Some(name), trigger: Some(Trigger::Model), ..seen }], Tool::Skill)
@@ -110,13 +113,18 @@ impl Reader<'_> {
                     (Vec::new(), Tool::Shell(call))
                 }
                 _ => {
-                    let path = input.file_path.or(input.notebook_path).or(input.path).and_then(|path| self.resolve(&path, &place.cwd));
+                    let path = input
+                        .file_path
+                        .or(input.notebook_path)
+                        .or(input.path)
+                        .and_then(|path| self.resolve(&path, &place.cwd));
                     let Some(path) = path.filter(|path| kind != Kind::Search || shell::is_file(path)) else { continue };
                     let mut seen = observe(self, Via::Tool);
                     let (offset, limit) = (number(input.offset), number(input.limit));
                     if offset.or(limit).is_some() {
                         let first = offset.unwrap_or(1).max(1);
-                        (seen.first_line, seen.last_line) = (Some(first), limit.map(|limit| (first - 1).saturating_add(limit)));
+                        (seen.first_line, seen.last_line) =
+                            (Some(first), limit.map(|limit| (first - 1).saturating_add(limit)));
                     }
                     self.reach.set_path(&mut seen, path);
                     (vec![seen], Tool::File { is_ranged: limit.is_some() })
@@ -131,20 +139,23 @@ impl Reader<'_> {
         let call = block.tool_use_id.as_deref().unwrap_or_default();
         if let Some(Pending { slot, tool }) = self.pending.remove(call) {
             let (text, is_error) = (record::text_of(block.content), block.is_error == Some(true));
-            let details: Details = shaped(record.tool_use_result.or(record.stream_result));
+            let details = || shaped::<Details>(record.tool_use_result.or(record.stream_result));
             match tool {
                 Tool::Skill => {
                     self.activations.extend(record.uuid.as_deref().map(|uuid| (uuid.into(), slot)));
                     self.unanswered.push(slot);
-                    finish_skill(&mut self.slots[slot][0], &text, is_error, details);
+                    finish_skill(&mut self.slots[slot][0], &text, is_error, details());
                 }
-                Tool::File { is_ranged } => finish_file(&mut self.slots[slot][0], &text, is_error, &details, is_ranged),
+                Tool::File { is_ranged } => {
+                    finish_file(&mut self.slots[slot][0], &text, is_error, &details(), is_ranged)
+                }
                 Tool::Shell(mut shell) => {
                     // A command that stays where it is ends where it began, and its result knows that best.
                     if record.cwd.is_some() && !shell::may_change_folder(&shell.command) {
                         shell.cwd.clone_from(&place.cwd);
                     }
-                    let is_running = shell.in_background || details.background_task_id.is_some() || text.starts_with("Command running in background");
+                    let is_running =
+                        shell.in_background || (text.starts_with("Command ") && text.contains("background"));
                     let ending = if is_running && !is_error { Ending::Unknown } else { ending_of(&text, is_error) };
                     shell.template.provisional = false;
                     self.finish_shell(slot, shell, ending, &text, place.is_subagent);
@@ -156,7 +167,9 @@ impl Reader<'_> {
             let cwd = self.stream_cwd.as_ref().unwrap_or(&place.cwd);
             for pending in self.pending.values_mut().take(super::MAX_AWAITED * 8) {
                 match &mut pending.tool {
-                    Tool::Shell(shell) if Some(&shell.message) == self.moving_message.as_ref() => shell.cwd.clone_from(cwd),
+                    Tool::Shell(shell) if Some(&shell.message) == self.moving_message.as_ref() => {
+                        shell.cwd.clone_from(cwd)
+                    }
                     _ => {}
                 }
             }
@@ -180,10 +193,17 @@ impl Reader<'_> {
                     && ending == Ending::Exited(0)
                 {
                     // The client goes back to the project when a command leaves it.
-                    cwd.clone_from(if paths::below(&analysis.cwd, &launch.cwd).is_some() { &analysis.cwd } else { &launch.cwd });
+                    cwd.clone_from(if paths::below(&analysis.cwd, &launch.cwd).is_some() {
+                        &analysis.cwd
+                    } else {
+                        &launch.cwd
+                    });
                 }
                 if ending == Ending::Unknown && !self.slots[slot].is_empty() {
-                    self.pending.insert(shell.template.call.clone(), Pending { slot, tool: Tool::Background(analysis, shell.template) });
+                    self.pending.insert(
+                        shell.template.call.clone(),
+                        Pending { slot, tool: Tool::Background(analysis, shell.template) },
+                    );
                 }
             }
             Some(Err(shell::Unparsed)) => self.transcript.skipped.unparsed_commands += 1,
@@ -194,7 +214,9 @@ impl Reader<'_> {
     pub(super) fn take_notification(&mut self, text: &str) {
         let Some(call) = between(text, "<tool-use-id>", "</tool-use-id>") else { return };
         let Some(Pending { slot, tool: Tool::Background(analysis, template) }) = self.pending.get(call) else { return };
-        let code = text.rsplit_once("exit code ").and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+        let code = text
+            .rsplit_once("exit code ")
+            .and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
         let ending = match between(text, "<status>", "</status>") {
             Some("completed") => Ending::Exited(0),
             Some("failed") => Ending::Exited(code.unwrap_or(1)),
@@ -250,5 +272,6 @@ fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Det
         (seen.first_line, seen.last_line) = (Some(first), text.lines().rev().find_map(line_number));
     }
     take_file_details(seen, details.file.as_ref());
-    seen.too_large |= !is_ranged && seen.last_line.zip(seen.total_lines).is_some_and(|(last, total)| last.saturating_add(1) < total);
+    seen.too_large |=
+        !is_ranged && seen.last_line.zip(seen.total_lines).is_some_and(|(last, total)| last.saturating_add(1) < total);
 }

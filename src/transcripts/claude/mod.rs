@@ -8,20 +8,22 @@ mod record;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 use self::calls::Pending;
-use self::record::{ForkedFrom, Message, Progress, Record, shaped};
+use self::record::{ForkedFrom, Record, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains};
+use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, line_end};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::{Agent, Kind, Via};
 
-/// Each is cut to start at its rarest letters, which is what the search keys on.
-const MARKERS: [&str; 6] = ["_use\"", "lename\"", "d-message", "y for this skill", "l_listing\"", "t_boundary\""];
+const MARKERS: [&str; 7] =
+    ["_use\"", "\"filename\"", "[{\"t", "-message", "Base directory for", "_listing\"", "_boundary\""];
 const CALL_MARKER: usize = 0;
 const MENTION_MARKER: usize = 1;
+const CONTENT_MARKER: usize = 2;
 
 /// A transcript that has not said whose it is after this many records is read by markers alone.
 const MAX_HEAD_RECORDS: usize = 64;
@@ -78,11 +80,7 @@ impl<'a> Reader<'a> {
     }
 
     fn needs_every_line(&self) -> bool {
-        self.is_in_head()
-            || self.stream_cwd.is_some()
-            || self.is_replaying
-            || !self.unanswered.is_empty()
-            || self.pending.len() > MAX_AWAITED
+        self.is_in_head() || self.stream_cwd.is_some() || self.is_replaying || self.pending.len() > MAX_AWAITED
     }
 
     fn is_in_head(&self) -> bool {
@@ -126,7 +124,8 @@ impl<'a> Reader<'a> {
     /// Starts an observation, which the caller files in a slot.
     fn observe(&mut self, call: &str, place: &Place, model: Option<&str>, kind: Kind, via: Via) -> Observation {
         let model = model.filter(|model| !model.starts_with('<')).map(Into::into);
-        let origin = self.transcript.intern(Origin { session: place.session.clone(), subagent: place.subagent.clone(), model });
+        let origin =
+            self.transcript.intern(Origin { session: place.session.clone(), subagent: place.subagent.clone(), model });
         if self.transcript.spans.iter().all(|span| span.session != place.session) {
             self.note_span(place, None);
         }
@@ -143,18 +142,18 @@ impl<'a> Reader<'a> {
         paths::resolve_with_home(path, cwd, home).filter(|path| self.reach.covers(path))
     }
 
-    fn take_record(&mut self, record: &Record) {
-        let Some(place) = self.place(record) else { return };
+    fn take_record(&mut self, record: Record) {
+        let Some(place) = self.place(&record) else { return };
         match &*record.kind {
-            "assistant" => self.take_assistant(&shaped::<Message>(record.message), &place),
+            "assistant" => self.take_assistant(&record.message, &place),
             "user" => self.take_user(record, &place),
-            "attachment" => self.take_attachment(record, &place),
+            "attachment" => self.take_attachment(&record, &place),
             "system" if record.subtype.as_deref() == Some("compact_boundary") => self.is_replaying = true,
             "progress" => {
-                let progress: Progress = shaped(record.data);
-                let nested: Record = shaped(progress.message);
-                if matches!(&*nested.kind, "assistant" | "user") {
-                    self.take_record(&Record {
+                let progress = record.data;
+                if let Some(nested) = progress.message.filter(|nested| matches!(&*nested.kind, "assistant" | "user")) {
+                    let nested = *nested;
+                    self.take_record(Record {
                         session_id: Some(place.session.as_str().into()),
                         cwd: nested.cwd.or_else(|| record.cwd.clone()),
                         timestamp: nested.timestamp.or_else(|| record.timestamp.clone()),
@@ -169,16 +168,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn take_user(&mut self, record: &Record, place: &Place) {
-        let blocks = record::blocks(shaped::<Message>(record.message).content);
-        let mut texts = Vec::new();
-        for block in &blocks {
-            match &*block.kind {
-                "tool_result" => self.take_result(block, record, place),
-                "text" => texts.extend(block.text.as_deref()),
-                _ => {}
-            }
+    fn take_user(&mut self, mut record: Record, place: &Place) {
+        let content = std::mem::take(&mut record.message.content);
+        for block in content.blocks.iter().filter(|block| block.kind == "tool_result") {
+            self.take_result(block, &record, place);
         }
+        let texts = content.into_texts();
         let Some(first) = texts.first() else { return };
         if first.starts_with("<task-notification>") {
             self.take_notification(first);
@@ -186,7 +181,7 @@ impl<'a> Reader<'a> {
         let is_meta = record.is_meta.or(record.is_synthetic) == Some(true);
         let is_local = first.starts_with("<command-name>") || first.starts_with("<local-command");
         self.is_replaying &= is_meta || is_local || record.is_compact_summary == Some(true);
-        self.take_text(&texts, is_meta, record, place);
+        self.take_text(&texts, is_meta, &record, place);
     }
 }
 
@@ -197,21 +192,41 @@ impl RecordReader for Reader<'_> {
     }
 
     fn wants_marked(&self, marker: usize, line: &[u8]) -> bool {
-        !matches!(marker, CALL_MARKER | MENTION_MARKER) || self.reach.may_be_in_line(line)
+        !matches!(marker, CALL_MARKER | MENTION_MARKER) || self.reach.is_named_in(line)
+    }
+
+    /// Tool results are half of all bytes, and are found by their ids when they matter. The one
+    /// thing to look for in them is another record, which follows when a write was cut short.
+    fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
+        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
+        if marker != CONTENT_MARKER {
+            return None;
+        }
+        let starts: [&[u8]; 2] = [br#"[{"tool_use_id""#, br#"[{"type":"tool_result""#];
+        let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#)
+            && starts.iter().any(|start| text[at..].starts_with(start));
+        let end = if is_result { line_end(text, at) } else { at };
+        Some(if NEXT_RECORD.find(&text[at..end]).is_some() { at } else { end })
     }
 
     fn is_waiting(&self) -> bool {
-        self.needs_every_line() || !self.pending.is_empty() || self.moving_message.is_some()
+        self.needs_every_line()
+            || !self.unanswered.is_empty()
+            || !self.pending.is_empty()
+            || self.moving_message.is_some()
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
+        let is_ending = || contains(line, "\"tool_use_id\"") || contains(line, "task-notification");
         self.needs_every_line()
-            || self.pending.keys().any(|call| contains(line, call))
-            || (self.moving_message.is_some() && contains(line, if self.pending.is_empty() { "\"tool_use\"" } else { "\"tool_use" }))
+            || (!self.unanswered.is_empty() && (contains(line, "\"user\"") || contains(line, "\"assistant\"")))
+            || (self.pending.keys().any(|call| contains(line, call)) && is_ending())
+            || (self.moving_message.is_some()
+                && contains(line, if self.pending.is_empty() { "\"tool_use\"" } else { "\"tool_use" }))
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {
-        serde_json::from_str(record).map(|record| self.take_record(&record))
+        serde_json::from_str(record).map(|record| self.take_record(record))
     }
 
     fn finish(mut self, last: LastRecord) -> Transcript {
@@ -229,7 +244,13 @@ impl RecordReader for Reader<'_> {
             for seen in transcript.observations.iter_mut().filter(|seen| seen.time == 0) {
                 seen.time = start;
             }
-            transcript.add_span(Span { session: last.session.unwrap_or(head.session.clone()), start: end, end, forked_from: None, ..head });
+            transcript.add_span(Span {
+                session: last.session.unwrap_or(head.session.clone()),
+                start: end,
+                end,
+                forked_from: None,
+                ..head
+            });
         }
         transcript
     }

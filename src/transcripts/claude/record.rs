@@ -5,6 +5,8 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 type Text<'a> = Option<Cow<'a, str>>;
@@ -27,10 +29,10 @@ pub struct Record<'a> {
     #[serde(rename = "sourceToolUseID")]
     pub source_call: Text<'a>,
     pub forked_from: Option<&'a RawValue>,
-    pub message: Option<&'a RawValue>,
+    pub message: Message<'a>,
     pub tool_use_result: Option<&'a RawValue>,
-    pub attachment: Option<&'a RawValue>,
-    pub data: Option<&'a RawValue>,
+    pub attachment: Attachment<'a>,
+    pub data: Progress<'a>,
     // The same things as `claude -p --output-format stream-json` spells them.
     #[serde(rename = "session_id")]
     pub stream_session: Text<'a>,
@@ -47,7 +49,43 @@ pub struct Message<'a> {
     pub id: Text<'a>,
     pub model: Text<'a>,
     #[serde(borrow)]
-    pub content: Option<&'a RawValue>,
+    pub content: Content<'a>,
+}
+
+/// Content is either one string or a list of blocks.
+#[derive(Default)]
+pub struct Content<'a> {
+    pub text: Text<'a>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = Content<'de>;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("text or a list of blocks")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(Content { text: Some(text.to_owned().into()), blocks: Vec::new() })
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
+                Ok(Content { text: None, blocks: Deserialize::deserialize(SeqAccessDeserializer::new(blocks))? })
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+impl Content<'_> {
+    pub fn into_texts(self) -> Vec<String> {
+        let in_blocks = self.blocks.iter().filter_map(|block| shaped(block.text));
+        self.text.map(Cow::into_owned).into_iter().chain(in_blocks).collect()
+    }
 }
 
 #[derive(Deserialize, Default)]
@@ -55,7 +93,7 @@ pub struct Message<'a> {
 pub struct Block<'a> {
     #[serde(borrow, rename = "type")]
     pub kind: Cow<'a, str>,
-    pub text: Text<'a>,
+    pub text: Option<&'a RawValue>,
     pub id: Text<'a>,
     pub name: Text<'a>,
     pub input: Option<&'a RawValue>,
@@ -80,19 +118,20 @@ pub struct Input<'a> {
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Details {
+pub struct Details<'a> {
     #[serde(rename = "type")]
     pub kind: String,
     pub status: String,
     pub agent_id: Option<String>,
-    pub background_task_id: Option<String>,
-    pub file: Option<FileDetails>,
+    #[serde(borrow)]
+    pub file: Option<FileDetails<'a>>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-pub struct FileDetails {
-    pub content: Option<String>,
+pub struct FileDetails<'a> {
+    #[serde(borrow)]
+    pub content: Option<&'a RawValue>,
     pub start_line: Option<u32>,
     pub num_lines: Option<u32>,
     pub total_lines: Option<u32>,
@@ -115,7 +154,7 @@ pub struct Attachment<'a> {
 pub struct Progress<'a> {
     pub agent_id: Text<'a>,
     #[serde(borrow)]
-    pub message: Option<&'a RawValue>,
+    pub message: Option<Box<Record<'a>>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -129,18 +168,8 @@ pub fn shaped<'a, T: Deserialize<'a> + Default>(raw: Option<&'a RawValue>) -> T 
     raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }
 
-/// Content is either one string or a list of blocks.
-pub fn blocks(content: Option<&RawValue>) -> Vec<Block<'_>> {
-    match content {
-        Some(raw) if raw.get().starts_with('"') => vec![Block { kind: "text".into(), text: shaped(content), ..Block::default() }],
-        _ => shaped(content),
-    }
-}
-
 pub fn text_of(content: Option<&RawValue>) -> String {
-    let mut texts = blocks(content).into_iter().filter_map(|block| block.text.map(Cow::into_owned));
-    let first = texts.next().unwrap_or_default();
-    texts.fold(first, |all, text| all + "\n" + &text)
+    shaped::<Content>(content).into_texts().into_iter().reduce(|all, text| all + "\n" + &text).unwrap_or_default()
 }
 
 /// Models sometimes write a number as a string.

@@ -41,16 +41,25 @@ fn command_text(command: &Value) -> Option<(String, Option<Dialect>)> {
 
 fn ending_in(output: &str) -> Ending {
     let head = output.split_once("Output:").map_or(output, |(head, _)| head);
-    let after = ["Process exited with code ", "Exit code: ", "\"exit_code\":"].iter().find_map(|sign| Some(head.split_once(sign)?.1));
-    let code = after.and_then(|rest| rest.trim_start().split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse().ok());
-    let is_refusal = || head.len() == output.len() && ["rejected", "failed", "aborted"].iter().any(|sign| head.lines().next().is_some_and(|line| line.contains(sign)));
+    let after = ["Process exited with code ", "Exit code: ", "\"exit_code\":"]
+        .iter()
+        .find_map(|sign| Some(head.split_once(sign)?.1));
+    let code =
+        after.and_then(|rest| rest.trim_start().split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse().ok());
+    let is_refusal = || {
+        head.len() == output.len()
+            && ["rejected", "failed", "aborted"]
+                .iter()
+                .any(|sign| head.lines().next().is_some_and(|line| line.contains(sign)))
+    };
     code.map_or_else(|| if is_refusal() { Ending::Refused } else { Ending::Unknown }, Ending::Exited)
 }
 
 impl Reader<'_> {
     fn folder(&self, named: Option<&str>) -> String {
         let Some(named) = named else { return self.cwd.clone() };
-        let from_url = named.strip_prefix("file://").map(|path| percent_encoding::percent_decode_str(path).decode_utf8_lossy());
+        let from_url =
+            named.strip_prefix("file://").map(|path| percent_encoding::percent_decode_str(path).decode_utf8_lossy());
         let path = from_url.as_deref().unwrap_or(named);
         let path = path.strip_prefix('/').filter(|rest| paths::has_drive(rest)).unwrap_or(path);
         paths::resolve(path, &self.cwd).unwrap_or_else(|| self.cwd.clone())
@@ -65,7 +74,8 @@ impl Reader<'_> {
             return None;
         }
         let template = Observation { provisional: true, ..self.observe(call, time, kind, via) };
-        let started = Call { template, action, ending: Ending::Unknown, output: shell::Output::default(), is_executed: false };
+        let started =
+            Call { template, action, ending: Ending::Unknown, output: shell::Output::default(), is_executed: false };
         self.by_call.entry(call.into()).or_default().push(self.steps.len());
         self.steps.push((self.turn, Step::Call(started)));
         Some(self.steps.len() - 1)
@@ -78,7 +88,8 @@ impl Reader<'_> {
         let arguments = parsed.as_ref().unwrap_or(&payload.action);
         let mut actions = Vec::new();
         let file = |kind, path: &str| paths::resolve(path, &self.cwd).map(|path| (kind, Action::File(path)));
-        let command = |(text, dialect), workdir| (Kind::Run, Action::Command { text, cwd: self.folder(workdir), dialect });
+        let command =
+            |(text, dialect), workdir| (Kind::Run, Action::Command { text, cwd: self.folder(workdir), dialect });
         match payload.name.as_deref() {
             Some("exec") => {
                 actions.extend(script::commands(input).into_iter().map(|(text, workdir)| {
@@ -121,14 +132,21 @@ impl Reader<'_> {
     }
 
     pub(super) fn take_execution(&mut self, execution: &Payload, time: Instant) {
-        let (Some(id), Some((text, dialect))) = (execution.call_id.as_ref().or(execution.id.as_ref()), command_text(&execution.command)) else {
+        let (Some(id), Some((text, dialect))) =
+            (execution.call_id.as_ref().or(execution.id.as_ref()), command_text(&execution.command))
+        else {
             return;
         };
-        let is_this = |step: &usize| {
-            matches!(&self.steps[*step].1, Step::Call(Call { is_executed: false, action: Action::Command { text: asked, .. }, .. }) if *asked == text)
-        };
+        let is_this = |step: &usize| matches!(&self.steps[*step].1, Step::Call(Call { is_executed: false, action: Action::Command { text: asked, .. }, .. }) if *asked == text);
         // Beside a script, an execution has an id of its own, so only its text ties it to the call.
-        let by_text = || (0..self.steps.len()).rev().take(RECENT_STEPS).filter(|step| self.steps[*step].0 == self.turn).filter(is_this).last();
+        let by_text = || {
+            (0..self.steps.len())
+                .rev()
+                .take(RECENT_STEPS)
+                .filter(|step| self.steps[*step].0 == self.turn)
+                .filter(is_this)
+                .last()
+        };
         let known = self.by_call.get(id).and_then(|steps| steps.first().copied()).or_else(by_text);
         let cwd = self.folder(execution.cwd.as_deref());
         let action = || Action::Command { text: text.clone(), cwd: cwd.clone(), dialect };
@@ -158,10 +176,13 @@ impl Call {
                 vec![seen]
             }
             Action::Command { text, cwd, dialect } => {
-                let dialect = dialect.unwrap_or(if paths::has_drive(&cwd) { Dialect::PowerShell } else { Dialect::Posix });
+                let dialect =
+                    dialect.unwrap_or(if paths::has_drive(&cwd) { Dialect::PowerShell } else { Dialect::Posix });
                 let analysis = shell::analyse(&text, dialect, &cwd, reach.home_for(&cwd, None), reach);
                 transcript.skipped.unparsed_commands += u64::from(analysis.is_err());
-                analysis.map(|analysis| analysis.observations(&self.template, self.ending, &self.output, reach)).unwrap_or_default()
+                analysis
+                    .map(|analysis| analysis.observations(&self.template, self.ending, &self.output, reach))
+                    .unwrap_or_default()
             }
         }
     }

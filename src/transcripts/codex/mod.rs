@@ -20,7 +20,7 @@ use crate::skills::MANIFEST;
 use crate::words::{Agent, Kind, Trigger, Via};
 
 const MARKERS: [&str; 8] =
-    ["_call\"", "dExecution\"", "d_end\"", "skill>", r"skill\u003", "kills_instructions", "k_started\"", "n_context\""];
+    ["_call\"", "dExecution\"", "_end\"", "kill>", r"kill\u003", "kills_instructions", "k_started\"", "n_context\""];
 const LAST_COMMAND_MARKER: usize = 2;
 
 pub struct Reader<'a> {
@@ -64,16 +64,19 @@ impl<'a> Reader<'a> {
     }
 
     fn observe(&mut self, call: &str, time: Instant, kind: Kind, via: Via) -> Observation {
-        let origin = Origin { session: self.session.clone(), subagent: self.subagent.clone(), model: self.model.clone() };
+        let origin =
+            Origin { session: self.session.clone(), subagent: self.subagent.clone(), model: self.model.clone() };
         Observation::new(call, time, self.transcript.intern(origin), kind, via)
     }
 
     fn take_session(&mut self, meta: Payload, time: Instant) {
         let id = meta.id.unwrap_or_default();
         let spawn = meta.source["subagent"]["thread_spawn"].as_object().into_iter().flatten();
-        let parent = spawn.filter(|(key, _)| key.ends_with("thread_id")).find_map(|(_, id)| id.as_str()).map(str::to_owned);
+        let parent =
+            spawn.filter(|(key, _)| key.ends_with("thread_id")).find_map(|(_, id)| id.as_str()).map(str::to_owned);
         let is_subagent = meta.source.get("subagent").is_some();
-        self.session = meta.session_id.filter(|root| is_subagent && *root != id).or(parent).unwrap_or_else(|| id.clone());
+        self.session =
+            meta.session_id.filter(|root| is_subagent && *root != id).or(parent).unwrap_or_else(|| id.clone());
         self.subagent = is_subagent.then_some(id);
         self.cwd = paths::clean(&meta.cwd.unwrap_or_default());
         let (session, cwd) = (self.session.clone(), self.cwd.clone());
@@ -96,14 +99,21 @@ impl<'a> Reader<'a> {
     fn take_message(&mut self, payload: &Payload, time: Instant) {
         for text in texts(payload.content) {
             if text.starts_with("<skills_instructions>") {
-                self.transcript.listings.push(Listing::new(&self.session, time, text.lines().filter_map(listing_entry)));
+                self.transcript.listings.push(Listing::new(
+                    &self.session,
+                    time,
+                    text.lines().filter_map(listing_entry),
+                ));
             }
             let named = text.strip_prefix("<skill>\n<name>").filter(|_| payload.role.as_deref() == Some("user"));
             let Some((name, rest)) = named.and_then(|rest| rest.split_once("</name>\n<path>")) else { continue };
-            let Some(file) = rest.split_once("</path>").and_then(|(file, _)| paths::resolve(file, &self.cwd)) else { continue };
+            let Some(file) = rest.split_once("</path>").and_then(|(file, _)| paths::resolve(file, &self.cwd)) else {
+                continue;
+            };
             let occasion = self.turn_id.clone().unwrap_or_else(|| calendar::rfc3339(time));
             let mut seen = self.observe(&format!("{occasion}/{name}"), time, Kind::Activation, Via::Mention);
-            (seen.name, seen.trigger, seen.chars) = (Some(name.into()), Some(Trigger::User), Some(text.chars().count() as u32));
+            (seen.name, seen.trigger, seen.chars) =
+                (Some(name.into()), Some(Trigger::User), Some(text.chars().count() as u32));
             self.reach.set_path(&mut seen, paths::parent(&file).into());
             self.steps.push((self.turn, Step::Named(seen)));
         }
@@ -125,7 +135,8 @@ impl<'a> Reader<'a> {
                 Step::Call(call) => call.observations(self.reach, &mut self.transcript),
             };
             for mut seen in observations {
-                let manifest = seen.path.as_deref().filter(|path| seen.kind == Kind::Read && paths::name(path) == MANIFEST);
+                let manifest =
+                    seen.path.as_deref().filter(|path| seen.kind == Kind::Read && paths::name(path) == MANIFEST);
                 if let Some(folder) = manifest.map(|manifest| paths::parent(manifest).to_owned()) {
                     (seen.kind, seen.trigger) = (Kind::Activation, Some(Trigger::Model));
                     (seen.first_line, seen.last_line) = (None, None);
@@ -161,7 +172,7 @@ impl RecordReader for Reader<'_> {
     }
 
     fn wants_marked(&self, marker: usize, line: &[u8]) -> bool {
-        marker > LAST_COMMAND_MARKER || self.reach.may_be_in_line(line) || self.reach.is_near(&self.cwd)
+        marker > LAST_COMMAND_MARKER || self.reach.is_named_in(line) || self.reach.is_near(&self.cwd)
     }
 
     fn is_waiting(&self) -> bool {
@@ -181,7 +192,9 @@ impl RecordReader for Reader<'_> {
             ("session_meta", _) if is_first => self.take_session(payload, time),
             ("turn_context", _) | ("event_msg", "task_started") => self.take_turn(payload),
             ("response_item", "message") => self.take_message(&payload, time),
-            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => self.take_call(&payload, time),
+            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => {
+                self.take_call(&payload, time)
+            }
             ("response_item", "function_call_output" | "custom_tool_call_output") => self.take_output(&payload),
             ("event_msg", "exec_command_end") => self.take_execution(&payload, time),
             ("event_msg", "item_completed") => {

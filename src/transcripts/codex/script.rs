@@ -28,8 +28,9 @@ pub fn commands(script: &str) -> Vec<(String, Option<String>)> {
 
 /// The files that a patch writes. In a script its line ends are still escaped.
 pub fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
-    static HEADER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)(?:^|\\n)\*\*\* (?:Add File|Update File|Move to): (.+?)(?:\\n[@+*]|\r?$)").unwrap());
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)(?:^|\\n)\*\*\* (?:Add File|Update File|Move to): (.+?)(?:\\n[@+*]|\r?$)").unwrap()
+    });
     HEADER.captures_iter(patch).filter_map(|header| Some(header.get(1)?.as_str()))
 }
 

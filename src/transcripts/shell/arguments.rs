@@ -43,7 +43,10 @@ impl<'a> Arguments<'a> {
 
     /// The values of any of the options named, with spaces between.
     pub fn values(&self, names: &'a str) -> impl Iterator<Item = &'a str> {
-        self.options.iter().filter(move |(option, _)| names.split(' ').any(|name| name == *option)).map(|(_, value)| *value)
+        self.options
+            .iter()
+            .filter(move |(option, _)| names.split(' ').any(|name| name == *option))
+            .map(|(_, value)| *value)
     }
 
     pub fn value(&self, names: &'a str) -> Option<&'a str> {
@@ -53,6 +56,8 @@ impl<'a> Arguments<'a> {
     /// Whether a one-letter flag is given, alone or in a cluster such as `-euc`.
     pub fn has(&self, letter: char) -> bool {
         let clusters = self.options.iter().filter(|(option, _)| !option.starts_with("--"));
-        clusters.flat_map(|(option, _)| option[1..].chars().take_while(char::is_ascii_alphabetic)).any(|flag| flag == letter)
+        clusters
+            .flat_map(|(option, _)| option[1..].chars().take_while(char::is_ascii_alphabetic))
+            .any(|flag| flag == letter)
     }
 }

@@ -1,8 +1,8 @@
 //! Commands that load no file, but move the shell or print paths that later commands use.
 
+use super::UNKNOWN;
 use super::arguments::Arguments;
 use super::walk::{Printed, Shell, Stdin};
-use super::UNKNOWN;
 use crate::paths;
 use crate::skills::repository;
 
@@ -29,24 +29,37 @@ impl Shell<'_> {
                 self.environment.cwd = self.environment.earlier_folders.pop().unwrap_or_default();
                 return Some(None);
             }
-            "export" | "local" | "declare" | "readonly" | "typeset" | "set" | "true" | ":" | "shopt" => return Some(None),
+            "export" | "local" | "declare" | "readonly" | "typeset" | "set" | "true" | ":" | "shopt" => {
+                return Some(None);
+            }
             "echo" | "printf" => {
                 self.analysis.printing_commands += 1;
-                let lines = if name == "echo" { vec![arguments.operands.join(" ")] } else { operands().skip(1).map(Into::into).collect() };
+                let lines = if name == "echo" {
+                    vec![arguments.operands.join(" ")]
+                } else {
+                    operands().skip(1).map(Into::into).collect()
+                };
                 return Some(Some(lines));
             }
             "eval" => return Some(self.run_text(&words.join(" "))),
             "pwd" => Some(vec![self.environment.cwd.clone()]),
-            "dirname" => Some(operands().map(|path| if path.contains('/') { paths::parent(path.trim_end_matches('/')) } else { "." }.into()).collect()),
+            "dirname" => Some(
+                operands()
+                    .map(|path| if path.contains('/') { paths::parent(path.trim_end_matches('/')) } else { "." }.into())
+                    .collect(),
+            ),
             "basename" => operands().next().map(|path| vec![paths::name(path.trim_end_matches('/')).into()]),
-            "realpath" | "readlink" | "cygpath" => operands().map(|path| self.resolve(path).map(|path| paths::real(&path).unwrap_or(path))).collect(),
+            "realpath" | "readlink" | "cygpath" => {
+                operands().map(|path| self.resolve(path).map(|path| paths::real(&path).unwrap_or(path))).collect()
+            }
             "which" => operands().map(|name| self.reach.command(name).map(Into::into)).collect(),
             "git" if words.iter().any(|word| word == "--show-toplevel") => {
                 let cwd = &self.environment.cwd;
                 Some(vec![repository::root(cwd).unwrap_or(cwd).into()])
             }
             "ls" if !arguments.has('l') && !arguments.operands.is_empty() => {
-                let is_named = |path: &str| arguments.has('d') || self.resolve(path).is_some_and(|path| super::is_file(&path));
+                let is_named =
+                    |path: &str| arguments.has('d') || self.resolve(path).is_some_and(|path| super::is_file(&path));
                 operands().map(|path| is_named(path).then(|| path.into())).collect()
             }
             "find" => self.find(words),
@@ -75,12 +88,14 @@ impl Shell<'_> {
         let name = tests.value("-name -iname").map(|name| name.trim_end_matches(UNKNOWN));
         let within = tests.value("-path").and_then(|path| glob::Pattern::new(path).ok());
         let folders = if is_understood && !tests.operands.contains(&"!") { &tests.operands[..] } else { &[] };
-        let mut found: Vec<String> = folders.iter().filter_map(|folder| self.files_under(folder, name, depth)).flatten().collect();
+        let mut found: Vec<String> =
+            folders.iter().filter_map(|folder| self.files_under(folder, name, depth)).flatten().collect();
         found.retain(|file| within.as_ref().is_none_or(|within| within.matches(file)));
         if action == words.len() {
             return Some(found).filter(|found| !found.is_empty());
         }
-        let command: Vec<String> = words[action + 1..].iter().take_while(|word| !matches!(word.as_str(), ";" | "+")).cloned().collect();
+        let command: Vec<String> =
+            words[action + 1..].iter().take_while(|word| !matches!(word.as_str(), ";" | "+")).cloned().collect();
         self.run_for_each(&command, "{}", found);
         None
     }

@@ -38,7 +38,9 @@ impl Shell<'_> {
         for raw in self.expand_braces(raw) {
             let mut fields: Vec<Option<Field>> = vec![None];
             for part in self.parts(&raw) {
-                for (index, piece) in part.text.split(|c: char| c == SEPARATOR || (part.splits && c.is_whitespace())).enumerate() {
+                for (index, piece) in
+                    part.text.split(|c: char| c == SEPARATOR || (part.splits && c.is_whitespace())).enumerate()
+                {
                     if index > 0 {
                         fields.push(None);
                     }
@@ -51,7 +53,11 @@ impl Shell<'_> {
                 }
             }
             for field in fields.into_iter().flatten() {
-                if field.is_pattern { words.extend(self.matches(&field.pattern, &field.text)) } else { words.push(field.text) }
+                if field.is_pattern {
+                    words.extend(self.matches(&field.pattern, &field.text))
+                } else {
+                    words.push(field.text)
+                }
             }
         }
         self.spend(words.len());
@@ -65,7 +71,9 @@ impl Shell<'_> {
 
     pub fn expand_here_document(&mut self, raw: &str) -> String {
         let is_worth_it = raw.contains(['$', '`']) && !is_too_deep(raw);
-        let Some(pieces) = is_worth_it.then(|| word::parse_heredoc(raw, &OPTIONS).ok()).flatten() else { return raw.into() };
+        let Some(pieces) = is_worth_it.then(|| word::parse_heredoc(raw, &OPTIONS).ok()).flatten() else {
+            return raw.into();
+        };
         let mut parts = Vec::new();
         self.add_parts(&pieces, true, &mut parts);
         parts.into_iter().map(|part| part.text).collect()
@@ -79,7 +87,9 @@ impl Shell<'_> {
         if is_plain(raw) {
             return literal(raw, true);
         }
-        if let Some(text) = within('"').filter(|text| is_plain(text)).or(within('\'').filter(|text| !text.contains('\''))) {
+        if let Some(text) =
+            within('"').filter(|text| is_plain(text)).or(within('\'').filter(|text| !text.contains('\'')))
+        {
             return literal(text, false);
         }
         let is_affordable = self.spend(raw.len() / 16) && !is_too_deep(raw);
@@ -103,12 +113,16 @@ impl Shell<'_> {
                     (Some(String::new()), false, false)
                 }
                 WordPiece::TildeExpansion(TildeExpr::Home) => (self.variable("HOME"), false, false),
-                WordPiece::TildeExpansion(TildeExpr::UserHome(user)) => (self.variable("HOME").filter(|home| paths::name(home) == user), false, false),
+                WordPiece::TildeExpansion(TildeExpr::UserHome(user)) => {
+                    (self.variable("HOME").filter(|home| paths::name(home) == user), false, false)
+                }
                 WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => (None, false, false),
                 WordPiece::ParameterExpansion(expression) => (self.parameter(expression), !is_quoted, !is_quoted),
-                WordPiece::CommandSubstitution(command) | WordPiece::BackquotedCommandSubstitution(command) => {
-                    (self.capture(|shell| shell.run_text(command)).map(|lines| lines.join("\n")), !is_quoted, !is_quoted)
-                }
+                WordPiece::CommandSubstitution(command) | WordPiece::BackquotedCommandSubstitution(command) => (
+                    self.capture(|shell| shell.run_text(command)).map(|lines| lines.join("\n")),
+                    !is_quoted,
+                    !is_quoted,
+                ),
             };
             let text = text.filter(|text| self.spend(text.len() / 64));
             parts.push(Part { text: text.unwrap_or(UNKNOWN.into()), splits, globs });
@@ -132,7 +146,9 @@ impl Shell<'_> {
     fn value_of(&self, parameter: &Parameter) -> Option<String> {
         match parameter {
             Parameter::Named(name) | Parameter::NamedWithAllIndices { name, .. } => self.variable(name),
-            Parameter::NamedWithIndex { name, index } => Some(self.variable(name)?.split(SEPARATOR).nth(index.parse().ok()?)?.into()),
+            Parameter::NamedWithIndex { name, index } => {
+                Some(self.variable(name)?.split(SEPARATOR).nth(index.parse().ok()?)?.into())
+            }
             Parameter::Positional(index) => self.variable(&index.to_string()),
             Parameter::Special(SpecialParameter::ShellName) => self.variable("0"),
             Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => self.variable("@"),
@@ -143,8 +159,11 @@ impl Shell<'_> {
     fn parameter(&mut self, expression: &ParameterExpr) -> Option<String> {
         use ParameterExpr::*;
         let (parameter, pattern, end) = match expression {
-            Parameter { parameter, indirect: false } | IndicateErrorIfNullOrUnset { parameter, .. } => return self.value_of(parameter),
-            UseDefaultValues { parameter, default_value, .. } | AssignDefaultValues { parameter, default_value, .. } => {
+            Parameter { parameter, indirect: false } | IndicateErrorIfNullOrUnset { parameter, .. } => {
+                return self.value_of(parameter);
+            }
+            UseDefaultValues { parameter, default_value, .. }
+            | AssignDefaultValues { parameter, default_value, .. } => {
                 let value = self.value_of(parameter).filter(|value| !value.is_empty());
                 let value = value.unwrap_or_else(|| self.expand_whole(default_value.as_deref().unwrap_or_default()));
                 if let (AssignDefaultValues { .. }, word::Parameter::Named(name)) = (expression, parameter) {
@@ -159,6 +178,8 @@ impl Shell<'_> {
             _ => return None,
         };
         let (value, pattern) = (self.value_of(parameter)?, self.expand_whole(pattern.as_deref()?));
-        self.spend(value.len().saturating_pow(2) / 4096).then(|| wildcards::remove(&value, &pattern, end).map(Into::into)).flatten()
+        self.spend(value.len().saturating_pow(2) / 4096)
+            .then(|| wildcards::remove(&value, &pattern, end).map(Into::into))
+            .flatten()
     }
 }

@@ -20,7 +20,9 @@ fn literals(code: &str) -> impl Iterator<Item = &str> {
 
 impl Shell<'_> {
     fn with_home(&self, path: &str) -> String {
-        path.strip_prefix("~/").zip(self.variable("HOME")).map_or_else(|| path.into(), |(rest, home)| format!("{home}/{rest}"))
+        path.strip_prefix("~/")
+            .zip(self.variable("HOME"))
+            .map_or_else(|| path.into(), |(rest, home)| format!("{home}/{rest}"))
     }
 
     /// Takes each string in `code` that names a file as input.
@@ -30,7 +32,9 @@ impl Shell<'_> {
             // Node finds a module without its ending.
             let completed = ["js", "cjs", "mjs", "ts"].iter().map(|ending| format!("{path}.{ending}"));
             let mut modules = completed.filter(|_| paths::extension(&path).is_empty());
-            let module = modules.find(|file| self.resolve(file).is_some_and(|file| self.reach.covers(&file) && Path::new(&file).is_file()));
+            let module = modules.find(|file| {
+                self.resolve(file).is_some_and(|file| self.reach.covers(&file) && Path::new(&file).is_file())
+            });
             self.give(&module.unwrap_or(path));
         }
     }
@@ -52,7 +56,8 @@ impl Shell<'_> {
         let folders = self.python_path(additions.flat_map(literals).map(|folder| self.with_home(folder)).collect());
         for import in IMPORT.captures_iter(code) {
             let package = import.get(1).map(|package| package.as_str());
-            let names = import[2].split(',').filter_map(|name| name.split([' ', '\n', '(', ')']).find(|word| !word.is_empty()));
+            let names =
+                import[2].split(',').filter_map(|name| name.split([' ', '\n', '(', ')']).find(|word| !word.is_empty()));
             let modules = names.map(|name| package.map_or(name.into(), |package| format!("{package}.{name}")));
             for module in modules.chain(package.map(Into::into)) {
                 if let Some(file) = module_file(&folders, &module, "__init__.py") {
@@ -66,7 +71,8 @@ impl Shell<'_> {
         let folders = self.python_path(Vec::new());
         // Where the skill is gone, only `scripts.x` is sure to be the skill's and not a library's.
         let guessed = || {
-            let folder = folders.first().filter(|folder| module.starts_with("scripts.") && !Path::new(folder).exists())?;
+            let folder =
+                folders.first().filter(|folder| module.starts_with("scripts.") && !Path::new(folder).exists())?;
             Some(format!("{folder}/{}.py", module.replace('.', "/")))
         };
         match module_file(&folders, module, "__main__.py").or_else(guessed) {
@@ -79,6 +85,8 @@ impl Shell<'_> {
 
 fn module_file(folders: &[String], module: &str, in_package: &str) -> Option<String> {
     let relative = module.replace('.', "/");
-    let mut candidates = folders.iter().flat_map(|folder| [format!("{folder}/{relative}.py"), format!("{folder}/{relative}/{in_package}")]);
+    let mut candidates = folders
+        .iter()
+        .flat_map(|folder| [format!("{folder}/{relative}.py"), format!("{folder}/{relative}/{in_package}")]);
     candidates.find(|file| Path::new(file).is_file())
 }

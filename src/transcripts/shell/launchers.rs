@@ -18,19 +18,28 @@ impl Shell<'_> {
         let wrap = |shell: &mut Self, valued, skipped: usize| {
             shell.run_words(Arguments::leading(words, valued).1.get(skipped..).unwrap_or_default(), stdin)
         };
-        let is_python = name.strip_prefix("python").or(name.strip_prefix("pypy")).is_some_and(|version| {
-            version.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | 'w'))
-        });
+        let is_python = name
+            .strip_prefix("python")
+            .or(name.strip_prefix("pypy"))
+            .is_some_and(|version| version.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | 'w')));
         Some(match name {
             "timeout" | "gtimeout" => wrap(self, "-s -k --signal --kill-after", 1),
-            "command" if words.first().is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) => self.run_builtin("which", &words[1..])?,
-            "command" | "builtin" | "exec" | "nohup" | "setsid" | "caffeinate" | "unbuffer" | "rtk" | "noglob" => wrap(self, "", 0),
-            "time" | "nice" | "ionice" | "stdbuf" | "sudo" | "doas" | "xvfb-run" | "watch" => wrap(self, "-n -u -g -f -o -e -s", 0),
+            "command" if words.first().is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) => {
+                self.run_builtin("which", &words[1..])?
+            }
+            "command" | "builtin" | "exec" | "nohup" | "setsid" | "caffeinate" | "unbuffer" | "rtk" | "noglob" => {
+                wrap(self, "", 0)
+            }
+            "time" | "nice" | "ionice" | "stdbuf" | "sudo" | "doas" | "xvfb-run" | "watch" => {
+                wrap(self, "-n -u -g -f -o -e -s", 0)
+            }
             "env" | "cross-env" => self.in_subshell(|shell| shell.env(words, stdin)),
             "xargs" => self.xargs(words),
-            "npx" | "bunx" | "pnpx" | "uvx" => self.in_subshell(|shell| shell.run_through_runner(&Arguments::default(), words, stdin)),
-            "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pixi" | "rye" | "pipx" | "conda" | "mamba" | "micromamba" | "pnpm" | "yarn"
-            | "npm" | "bundle" | "mise" | "go" | "dotenv" => {
+            "npx" | "bunx" | "pnpx" | "uvx" => {
+                self.in_subshell(|shell| shell.run_through_runner(&Arguments::default(), words, stdin))
+            }
+            "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pixi" | "rye" | "pipx" | "conda" | "mamba"
+            | "micromamba" | "pnpm" | "yarn" | "npm" | "bundle" | "mise" | "go" | "dotenv" => {
                 let (outer, rest) = Arguments::leading(words, RUNNER_VALUED);
                 let (verb, rest) = rest.split_first()?;
                 if !matches!(verb.as_str(), "run" | "exec" | "dlx") {
@@ -42,8 +51,10 @@ impl Shell<'_> {
             "bash" | "sh" | "zsh" | "dash" | "ksh" | "fish" => self.shell(words, stdin),
             "pwsh" | "powershell" => self.powershell(words, stdin),
             _ if is_python || name == "py" => self.python(words, stdin),
-            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "vite-node" | "zx" | "ruby" | "perl" | "php" | "lua" | "Rscript"
-            | "julia" | "swift" | "osascript" | "expect" | "tclsh" => self.interpreter(words, stdin),
+            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "vite-node" | "zx" | "ruby" | "perl" | "php"
+            | "lua" | "Rscript" | "julia" | "swift" | "osascript" | "expect" | "tclsh" => {
+                self.interpreter(words, stdin)
+            }
             _ => return None,
         })
     }
@@ -74,7 +85,8 @@ impl Shell<'_> {
             Some(placeholder) if !placeholder.is_empty() => self.run_for_each(command, placeholder, lines),
             _ if command.is_empty() => {}
             _ => {
-                let given = lines.iter().flat_map(|line| line.split_whitespace()).map(Into::into).chain([UNKNOWN.into()]);
+                let given =
+                    lines.iter().flat_map(|line| line.split_whitespace()).map(Into::into).chain([UNKNOWN.into()]);
                 self.run_words(&command.iter().cloned().chain(given).collect::<Vec<_>>(), &Stdin::default());
             }
         }
@@ -95,7 +107,8 @@ impl Shell<'_> {
         } else if roles::is_script(first) || inner.value("--script").is_some() {
             self.run_first(rest, stdin)
         } else {
-            let unversioned = first.rsplit_once('@').filter(|(name, version)| !name.is_empty() && !version.contains('/'));
+            let unversioned =
+                first.rsplit_once('@').filter(|(name, version)| !name.is_empty() && !version.contains('/'));
             let program = unversioned.map_or(first.as_str(), |(name, _)| name);
             self.run_words(&[&[program.to_owned()], after].concat(), stdin)
         }
@@ -103,7 +116,11 @@ impl Shell<'_> {
 
     fn shell(&mut self, words: &[String], stdin: &Stdin) -> Printed {
         let (options, rest) = Arguments::leading(words, "-o -O -eo -euo -euxo --rcfile");
-        let text = if options.has('c') { rest.first() } else { stdin.text.as_ref().filter(|_| rest.is_empty() || options.has('s')) };
+        let text = if options.has('c') {
+            rest.first()
+        } else {
+            stdin.text.as_ref().filter(|_| rest.is_empty() || options.has('s'))
+        };
         match text {
             _ if options.has('n') => {
                 self.count_command();
@@ -118,7 +135,8 @@ impl Shell<'_> {
     }
 
     fn powershell(&mut self, words: &[String], stdin: &Stdin) -> Printed {
-        let after = |flags: &[&str]| Some(&words[words.iter().position(|word| flags.contains(&&*word.to_lowercase()))? + 1..]);
+        let after =
+            |flags: &[&str]| Some(&words[words.iter().position(|word| flags.contains(&&*word.to_lowercase()))? + 1..]);
         if let Some(command) = after(&["-command", "-c"]) {
             return self.in_subshell(|shell| shell.run_text(&powershell::translate(&command.join(" "))));
         }
@@ -128,7 +146,8 @@ impl Shell<'_> {
 
     fn python(&mut self, words: &[String], stdin: &Stdin) -> Printed {
         let mut rest = words;
-        while let Some((option, after)) = rest.split_first().filter(|(word, _)| word.starts_with('-') && word.len() > 1) {
+        while let Some((option, after)) = rest.split_first().filter(|(word, _)| word.starts_with('-') && word.len() > 1)
+        {
             let mode = option.chars().next_back().filter(|_| option.len() <= 4);
             match (mode, after.split_first()) {
                 (Some('c'), Some((code, arguments))) => {
@@ -154,12 +173,20 @@ impl Shell<'_> {
         let words = if words.first().is_some_and(|verb| verb == "run") { &words[1..] } else { words };
         let (options, rest) = Arguments::leading(words, INTERPRETER_VALUED);
         options.values("-r --require --import --loader --config --env-file").for_each(|file| self.give(file));
-        let is_in_place = options.options.iter().any(|(option, value)| matches!((*option, *value), ("-i" | "-0pi" | "-i.bak", _) | ("-p", "i" | "i.bak")));
+        let is_in_place = options
+            .options
+            .iter()
+            .any(|(option, value)| matches!((*option, *value), ("-i" | "-0pi" | "-i.bak", _) | ("-p", "i" | "i.bak")));
         if options.value("-c --check -l").is_some() {
             self.count_command();
         } else if is_in_place {
-            rest.iter().filter(|word| !paths::extension(word).is_empty() && !word.starts_with("s/")).for_each(|file| self.touch(Kind::Edit, file));
-        } else if let Some(code) = options.value("-e -p --eval --print").or(stdin.text.as_deref().filter(|_| rest.first().is_none_or(|word| word == "-"))) {
+            rest.iter()
+                .filter(|word| !paths::extension(word).is_empty() && !word.starts_with("s/"))
+                .for_each(|file| self.touch(Kind::Edit, file));
+        } else if let Some(code) = options
+            .value("-e -p --eval --print")
+            .or(stdin.text.as_deref().filter(|_| rest.first().is_none_or(|word| word == "-")))
+        {
             self.give_literals(code);
             self.consume(rest, stdin);
         } else if rest.first().is_some_and(|word| !word.contains(['/', '.', '\\'])) {

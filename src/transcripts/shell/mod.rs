@@ -70,7 +70,10 @@ pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &R
 /// False only when the command surely leaves the shell where it was.
 pub fn may_change_folder(command: &str) -> bool {
     let moves = ["cd", "pushd", "popd", "sl", "chdir", "Set-Location", "Push-Location", "Pop-Location"];
-    command.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| moves.iter().any(|name| name.eq_ignore_ascii_case(word)))
+    command
+        .as_bytes()
+        .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'-')
+        .any(|word| moves.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word)))
 }
 
 /// Whether a path is a file. For one that is not on disk, its ending has to tell.

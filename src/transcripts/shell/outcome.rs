@@ -10,8 +10,14 @@ use crate::transcripts::observation::Observation;
 use crate::transcripts::reach::Reach;
 use crate::words::{Kind, Outcome};
 
-const SIGNS_OF_ABSENCE: [&str; 6] =
-    ["o such file or directory", "can't open file", "Cannot find module", "Module not found", "Cannot find path", "cannot open "];
+const SIGNS_OF_ABSENCE: [&str; 6] = [
+    "o such file or directory",
+    "can't open file",
+    "Cannot find module",
+    "Module not found",
+    "Cannot find path",
+    "cannot open ",
+];
 const MAX_COMPLAINTS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +42,10 @@ impl Output {
         let complaints = lines.filter(|line| line.len() < 4096 && signs().any(|sign| line.contains(sign)));
         Self {
             chars: Some(text.chars().count() as u32),
-            complaints: complaints.take(MAX_COMPLAINTS).map(|line| line.replace("\\\\", "/").replace('\\', "/")).collect(),
+            complaints: complaints
+                .take(MAX_COMPLAINTS)
+                .map(|line| line.replace("\\\\", "/").replace('\\', "/"))
+                .collect(),
         }
     }
 
@@ -51,13 +60,17 @@ impl Output {
                 !is_speaker && starts && (after.is_empty() || after.starts_with([':', '\'', '"', '’', ' ']))
             })
         };
-        let mut absences = self.complaints.iter().filter(|line| SIGNS_OF_ABSENCE.iter().any(|sign| line.contains(sign)));
+        let mut absences =
+            self.complaints.iter().filter(|line| SIGNS_OF_ABSENCE.iter().any(|sign| line.contains(sign)));
         absences.any(|line| names_it(line, &spelled) || names_it(line, &touch.path))
     }
 
     /// Whether the script itself complained, which shows that it started.
     fn is_speaker(&self, touch: &Touch) -> bool {
-        let speakers = self.complaints.iter().filter_map(|line| line.split_once(':').filter(|(_, rest)| rest.trim_start().starts_with(|c: char| c == 'l' || c.is_ascii_digit())));
+        let speakers = self.complaints.iter().filter_map(|line| {
+            line.split_once(':')
+                .filter(|(_, rest)| rest.trim_start().starts_with(|c: char| c == 'l' || c.is_ascii_digit()))
+        });
         speakers.into_iter().any(|(speaker, _)| paths::name(speaker) == paths::name(&touch.path))
     }
 }
@@ -75,7 +88,9 @@ impl Analysis {
                 match code {
                     126 | 127 if is_run && output.is_speaker(touch) => Outcome::Failed,
                     2 if is_run && complains("can't open file") => Outcome::Missing,
-                    127 if is_run && !complains("command not found") && !Path::new(&touch.path).exists() => Outcome::Missing,
+                    127 if is_run && !complains("command not found") && !Path::new(&touch.path).exists() => {
+                        Outcome::Missing
+                    }
                     126 | 127 => Outcome::Refused,
                     _ if is_run => Outcome::Failed,
                     // This is how a search says that nothing matched.
@@ -88,7 +103,13 @@ impl Analysis {
     }
 
     /// One observation for each kind and file that could be a skill's.
-    pub fn observations(&self, template: &Observation, ending: Ending, output: &Output, reach: &Reach) -> Vec<Observation> {
+    pub fn observations(
+        &self,
+        template: &Observation,
+        ending: Ending,
+        output: &Output,
+        reach: &Reach,
+    ) -> Vec<Observation> {
         let mut all: Vec<Observation> = Vec::new();
         let mut seen_at: HashMap<(Kind, &str), usize> = HashMap::default();
         let mut broken_at: HashMap<usize, (usize, Outcome)> = HashMap::default();
@@ -99,17 +120,25 @@ impl Analysis {
                 outcome = *verdict;
             } else if outcome == Outcome::Missing && (position.is_shown || position.decides) {
                 // The rest of an `&&` chain never ran.
-                broken_at.insert(position.chain, (position.link, if touch.kind.is_none() { Outcome::Missing } else { Outcome::Refused }));
+                broken_at.insert(
+                    position.chain,
+                    (position.link, if touch.kind.is_none() { Outcome::Missing } else { Outcome::Refused }),
+                );
             }
-            let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && !Path::new(&touch.path).is_dir()) else { continue };
-            let (first_line, last_line) = touch.lines.filter(|_| outcome.happened()).map_or((None, None), |(first, last)| (Some(first), last));
+            let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && !Path::new(&touch.path).is_dir())
+            else {
+                continue;
+            };
+            let (first_line, last_line) =
+                touch.lines.filter(|_| outcome.happened()).map_or((None, None), |(first, last)| (Some(first), last));
             if let Some(earlier) = seen_at.get(&(kind, touch.path.as_str())).map(|at| &mut all[*at]) {
                 earlier.outcome = earlier.outcome.min(outcome);
                 earlier.first_line = earlier.first_line.min(first_line);
                 earlier.last_line = earlier.last_line.zip(last_line).map(|(before, now)| before.max(now));
                 continue;
             }
-            let is_whole_output = kind == Kind::Read && outcome == Outcome::Ok && position.is_shown && self.printing_commands == 1;
+            let is_whole_output =
+                kind == Kind::Read && outcome == Outcome::Ok && position.is_shown && self.printing_commands == 1;
             let is_only_file = self.touches.iter().filter(|other| other.kind.is_some()).nth(1).is_none();
             let chars = output.chars.filter(|_| is_whole_output && is_only_file);
             let mut seen = Observation { kind, outcome, first_line, last_line, chars, ..template.clone() };

@@ -30,18 +30,23 @@ pub fn parse(text: &str) -> Option<ast::Program> {
 /// Counts brackets and block keywords without regard to quotes, so it can only overestimate.
 pub fn is_too_deep(text: &str) -> bool {
     let deepest = |steps: &mut dyn Iterator<Item = isize>| {
-        let (_, deepest) = steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));
+        let (_, deepest) =
+            steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));
         deepest as usize
     };
-    let mut brackets = text.bytes().map(|byte| isize::from(matches!(byte, b'(' | b'{' | b'[')) - isize::from(matches!(byte, b')' | b'}' | b']')));
+    let mut brackets = text
+        .bytes()
+        .map(|byte| isize::from(matches!(byte, b'(' | b'{' | b'[')) - isize::from(matches!(byte, b')' | b'}' | b']')));
     let mut keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
-        isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!")) - isize::from(matches!(word, "fi" | "done" | "esac"))
+        isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
+            - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
     deepest(&mut brackets) > MAX_NESTING || deepest(&mut keywords) > MAX_NESTING * MAX_NESTING
 }
 
 fn without_here_documents(text: &str) -> String {
-    static OPENER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(^|[^<])<<-?[ \t]*['"\\]?([A-Za-z_][A-Za-z0-9_-]*)['"]?"#).unwrap());
+    static OPENER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(^|[^<])<<-?[ \t]*['"\\]?([A-Za-z_][A-Za-z0-9_-]*)['"]?"#).unwrap());
     if !text.contains("<<") {
         return text.into();
     }

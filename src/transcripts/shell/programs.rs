@@ -24,8 +24,13 @@ impl Shell<'_> {
             let name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
             let is_path = program.contains('/') || (program.contains('\\') && paths::has_drive(&shell.environment.cwd));
             let path = shell.resolve(program).filter(|_| is_path);
-            let linked = shell.reach.command(name).filter(|target| !is_path || path.as_ref().and_then(paths::real).as_deref() == Some(target));
-            let is_skills = path.as_ref().is_some_and(|path| shell.reach.covers(path) && !path.contains("venv/") && !path.contains("/node_modules/"));
+            let linked = shell
+                .reach
+                .command(name)
+                .filter(|target| !is_path || path.as_ref().and_then(paths::real).as_deref() == Some(target));
+            let is_skills = path.as_ref().is_some_and(|path| {
+                shell.reach.covers(path) && !path.contains("venv/") && !path.contains("/node_modules/")
+            });
             if let Some(script) = linked.or(is_skills.then_some(program)) {
                 shell.run_script(script, rest, stdin);
                 return None;
@@ -67,10 +72,11 @@ impl Shell<'_> {
     pub fn give(&mut self, word: &str) {
         let Some(path) = self.resolve(word).filter(|path| self.reach.covers(path)) else { return };
         let is_spelled_absent_skill = || {
-            let folder = identity::shape_of(&path, &self.reach.locations).map(|shape| shape.folder).or_else(|| {
-                paths::ancestors(&path).find(|folder| paths::name(paths::parent(folder)) == "skills")
-            });
-            let is_one_word = !path[folder.map_or(0, str::len)..].contains(char::is_whitespace) && !word.contains("://");
+            let folder = identity::shape_of(&path, &self.reach.locations)
+                .map(|shape| shape.folder)
+                .or_else(|| paths::ancestors(&path).find(|folder| paths::name(paths::parent(folder)) == "skills"));
+            let is_one_word =
+                !path[folder.map_or(0, str::len)..].contains(char::is_whitespace) && !word.contains("://");
             let spells = |folder: &str| word.split(['/', '\\']).any(|part| part == paths::name(folder));
             is_one_word && is_file(&path) && folder.is_some_and(|folder| spells(folder) && !Path::new(folder).exists())
         };
@@ -92,12 +98,17 @@ impl Shell<'_> {
         let mut printed = None;
         match name {
             "cat" | "less" | "more" | "nl" | "tac" | "bat" | "batcat" => {
-                self.read_each(&Arguments::parse(words, "-l -r -w --language --line-range --style").operands, Some((1, None)));
+                self.read_each(
+                    &Arguments::parse(words, "-l -r -w --language --line-range --style").operands,
+                    Some((1, None)),
+                );
             }
             "head" | "tail" => printed = self.head_or_tail(name == "head", words),
             "sort" | "uniq" if words.iter().all(|word| word.starts_with('-')) => printed = self.piped.take(),
             "cut" => self.read_each(&Arguments::parse(words, "-d -f -c -b").operands, None),
-            "xxd" | "od" | "hexdump" | "strings" => self.read_each(&Arguments::parse(words, "-l -n -s -t -A -N").operands, None),
+            "xxd" | "od" | "hexdump" | "strings" => {
+                self.read_each(&Arguments::parse(words, "-l -n -s -t -A -N").operands, None)
+            }
             "sed" | "gsed" => self.sed(words),
             "awk" | "gawk" | "jq" | "yq" => self.filter_program(name, words),
             "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => self.search(words),
@@ -115,10 +126,15 @@ impl Shell<'_> {
 
     fn head_or_tail(&mut self, is_head: bool, words: &[String]) -> Printed {
         let arguments = Arguments::parse(words, "-n -c --lines --bytes");
-        let bare_count = arguments.options.iter().map(|(option, _)| &option[1..]).find(|count| count.parse::<u32>().is_ok());
+        let bare_count =
+            arguments.options.iter().map(|(option, _)| &option[1..]).find(|count| count.parse::<u32>().is_ok());
         let count = arguments.value("-n --lines").or(bare_count).unwrap_or("10");
         let number: Option<u32> = count.parse().ok().filter(|_| arguments.value("-c --bytes").is_none());
-        let lines = if is_head { number.map(|last| (1, Some(last))) } else { number.filter(|_| count.starts_with('+')).map(|first| (first, None)) };
+        let lines = if is_head {
+            number.map(|last| (1, Some(last)))
+        } else {
+            number.filter(|_| count.starts_with('+')).map(|first| (first, None))
+        };
         self.read_each(&arguments.operands, lines);
         let (piped, count) = (self.piped.take()?, number? as usize);
         let skipped = if is_head { 0 } else { piped.len().saturating_sub(count) };
@@ -179,16 +195,24 @@ impl Shell<'_> {
         let mut arguments = Arguments::parse(words, "-t -m -e --target-directory --exclude --include");
         let named_folder = arguments.value("-t --target-directory");
         let Some(target) = named_folder.or_else(|| arguments.operands.pop()) else { return };
-        let is_folder = |shell: &Self, word: &str| word.ends_with(['/', '.']) || shell.resolve(word).is_some_and(|path| !is_file(&path));
+        let is_folder = |shell: &Self, word: &str| {
+            word.ends_with(['/', '.']) || shell.resolve(word).is_some_and(|path| !is_file(&path))
+        };
         for source in &arguments.operands {
             if !is_folder(self, source) {
                 self.touch_each(Kind::Input, Some(*source).filter(|_| !is_move));
                 let into_folder = named_folder.is_some() || is_folder(self, target);
-                self.touch(Kind::Edit, &if into_folder { format!("{target}/{}", paths::name(source)) } else { target.into() });
+                self.touch(
+                    Kind::Edit,
+                    &if into_folder { format!("{target}/{}", paths::name(source)) } else { target.into() },
+                );
             } else if let Some(files) = self.files_under(source, None, 16).filter(|_| !is_move) {
                 // Copying a whole skill installs or backs it up, which uses none of it.
                 if files.iter().all(|file| paths::name(file) != MANIFEST) {
-                    self.touch_each(Kind::Input, files.iter().map(String::as_str).filter(|file| !file.contains(UNKNOWN)));
+                    self.touch_each(
+                        Kind::Input,
+                        files.iter().map(String::as_str).filter(|file| !file.contains(UNKNOWN)),
+                    );
                 }
             }
         }

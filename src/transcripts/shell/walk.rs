@@ -60,7 +60,8 @@ pub struct Stdin {
 
 impl<'a> Shell<'a> {
     pub fn new(cwd: &str, home: &str, reach: &'a Reach) -> Self {
-        let variables = [("HOME".to_owned(), home.into()), ("USERPROFILE".to_owned(), home.into())].into_iter().collect();
+        let variables =
+            [("HOME".to_owned(), home.into()), ("USERPROFILE".to_owned(), home.into())].into_iter().collect();
         Self {
             reach,
             environment: Environment { cwd: cwd.into(), earlier_folders: Vec::new(), variables },
@@ -144,7 +145,9 @@ impl<'a> Shell<'a> {
             self.failed |= self.depth == 0;
             return None;
         };
-        self.nested(|shell| shell.run_items(&program.complete_commands.iter().flat_map(|list| &list.0).collect::<Vec<_>>()))
+        self.nested(|shell| {
+            shell.run_items(&program.complete_commands.iter().flat_map(|list| &list.0).collect::<Vec<_>>())
+        })
     }
 
     fn run_list(&mut self, list: &ast::CompoundList) -> Printed {
@@ -155,8 +158,12 @@ impl<'a> Shell<'a> {
         let mut printed = None;
         for (index, ast::CompoundListItem(chain, separator)) in items.iter().enumerate() {
             printed = match separator {
-                ast::SeparatorOperator::Async => self.as_part(false, true, |shell| shell.in_subshell(|shell| shell.run_chain(chain))),
-                ast::SeparatorOperator::Sequence => self.as_part(index + 1 == items.len(), true, |shell| shell.run_chain(chain)),
+                ast::SeparatorOperator::Async => {
+                    self.as_part(false, true, |shell| shell.in_subshell(|shell| shell.run_chain(chain)))
+                }
+                ast::SeparatorOperator::Sequence => {
+                    self.as_part(index + 1 == items.len(), true, |shell| shell.run_chain(chain))
+                }
             };
         }
         printed
@@ -179,7 +186,11 @@ impl<'a> Shell<'a> {
                     (shell.position.chain, shell.position.link) = (chain, link);
                 }
                 // A fallback seldom runs, so what it would change is not carried on.
-                if is_fallback { shell.in_subshell(|shell| shell.run_pipeline(pipeline)) } else { shell.run_pipeline(pipeline) }
+                if is_fallback {
+                    shell.in_subshell(|shell| shell.run_pipeline(pipeline))
+                } else {
+                    shell.run_pipeline(pipeline)
+                }
             });
             if !is_fallback {
                 printed = output;
@@ -194,7 +205,9 @@ impl<'a> Shell<'a> {
         }
         for (index, command) in pipeline.seq.iter().enumerate() {
             let is_last = index + 1 == pipeline.seq.len();
-            self.piped = self.as_part(is_last && !pipeline.bang, is_last, |shell| shell.in_subshell(|shell| shell.run_command(command)));
+            self.piped = self.as_part(is_last && !pipeline.bang, is_last, |shell| {
+                shell.in_subshell(|shell| shell.run_command(command))
+            });
         }
         self.piped.take()
     }
@@ -224,23 +237,28 @@ impl<'a> Shell<'a> {
     }
 
     fn run_compound(&mut self, compound: &CompoundCommand) -> Printed {
-        let maybe = |shell: &mut Self, list: &ast::CompoundList| shell.as_part(false, true, |shell| shell.run_list(list));
+        let maybe =
+            |shell: &mut Self, list: &ast::CompoundList| shell.as_part(false, true, |shell| shell.run_list(list));
         match compound {
             CompoundCommand::BraceGroup(group) => return self.run_list(&group.list),
             CompoundCommand::Subshell(subshell) => return self.in_subshell(|shell| shell.run_list(&subshell.list)),
             CompoundCommand::ForClause(each) => {
-                let values: Vec<String> = each.values.iter().flatten().flat_map(|word| self.expand(&word.value)).collect();
+                let values: Vec<String> =
+                    each.values.iter().flatten().flat_map(|word| self.expand(&word.value)).collect();
                 self.run_loop(&each.variable_name, values, &each.body.list);
             }
             CompoundCommand::WhileClause(ast::WhileOrUntilClauseCommand(condition, body, _))
             | CompoundCommand::UntilClause(ast::WhileOrUntilClauseCommand(condition, body, _)) => {
                 let (lines, test) = (self.piped.take().unwrap_or_default(), condition.to_string());
                 maybe(self, condition);
-                let variable = test.split_once("read ").and_then(|(_, rest)| rest.split([' ', ';']).rfind(|word| is_plain_name(word)));
+                let variable = test
+                    .split_once("read ")
+                    .and_then(|(_, rest)| rest.split([' ', ';']).rfind(|word| is_plain_name(word)));
                 self.run_loop(variable.unwrap_or_default(), lines, &body.list);
             }
             CompoundCommand::IfClause(choice) => {
-                let elses = choice.elses.iter().flatten().flat_map(|branch| branch.condition.iter().chain([&branch.body]));
+                let elses =
+                    choice.elses.iter().flatten().flat_map(|branch| branch.condition.iter().chain([&branch.body]));
                 maybe(self, &choice.condition);
                 maybe(self, &choice.then);
                 for list in elses {
@@ -272,7 +290,9 @@ impl<'a> Shell<'a> {
     fn run_simple(&mut self, simple: &ast::SimpleCommand) -> Printed {
         let name = simple.word_or_name.as_ref();
         let mut words: Vec<String> = name.map(|name| self.expand(&name.value)).unwrap_or_default();
-        let declares = words.first().is_some_and(|name| matches!(name.as_str(), "export" | "local" | "declare" | "readonly" | "typeset"));
+        let declares = words
+            .first()
+            .is_some_and(|name| matches!(name.as_str(), "export" | "local" | "declare" | "readonly" | "typeset"));
         let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, true));
         let suffix = simple.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, declares));
         let (mut stdin, mut for_this_command, mut is_shown) = (Stdin::default(), Vec::new(), true);
@@ -280,11 +300,18 @@ impl<'a> Shell<'a> {
             match item {
                 Item::AssignmentWord(assignment, _) if may_assign => {
                     let (variable, value) = (assignment.name.to_string(), self.assigned_value(assignment));
-                    if name.is_none() || declares { self.set(&variable, &value) } else { for_this_command.push((variable, value)) }
+                    if name.is_none() || declares {
+                        self.set(&variable, &value)
+                    } else {
+                        for_this_command.push((variable, value))
+                    }
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => words.extend(self.expand(&word.value)),
                 Item::IoRedirect(redirect) => {
-                    is_shown &= !matches!(redirect, IoRedirect::File(None | Some(1), IoFileRedirectKind::Write | IoFileRedirectKind::Append, _));
+                    is_shown &= !matches!(
+                        redirect,
+                        IoRedirect::File(None | Some(1), IoFileRedirectKind::Write | IoFileRedirectKind::Append, _)
+                    );
                     self.redirect(redirect, &mut stdin);
                 }
                 Item::ProcessSubstitution(_, subshell) => {
@@ -329,11 +356,14 @@ impl<'a> Shell<'a> {
     fn assigned_value(&mut self, assignment: &ast::Assignment) -> String {
         let value = match &assignment.value {
             ast::AssignmentValue::Scalar(word) => self.expand_whole(&word.value),
-            ast::AssignmentValue::Array(items) => {
-                items.iter().flat_map(|(_, word)| self.expand(&word.value)).collect::<Vec<_>>().join(&SEPARATOR.to_string())
-            }
+            ast::AssignmentValue::Array(items) => items
+                .iter()
+                .flat_map(|(_, word)| self.expand(&word.value))
+                .collect::<Vec<_>>()
+                .join(&SEPARATOR.to_string()),
         };
-        let before = self.environment.variables.get(&assignment.name.to_string()).filter(|_| assignment.append).cloned();
+        let before =
+            self.environment.variables.get(&assignment.name.to_string()).filter(|_| assignment.append).cloned();
         let value = format!("{}{value}", before.as_deref().unwrap_or_default());
         if self.spend(value.len() / 64) { value } else { String::new() }
     }
@@ -342,7 +372,11 @@ impl<'a> Shell<'a> {
         match redirect {
             IoRedirect::File(_, kind, ast::IoFileRedirectTarget::Filename(word)) => {
                 let file = self.expand_whole(&word.value);
-                if matches!(kind, IoFileRedirectKind::Read) { stdin.file = Some(file) } else { self.touch(Kind::Edit, &file) }
+                if matches!(kind, IoFileRedirectKind::Read) {
+                    stdin.file = Some(file)
+                } else {
+                    self.touch(Kind::Edit, &file)
+                }
             }
             IoRedirect::File(_, _, ast::IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
                 self.piped = self.capture(|shell| shell.run_list(&subshell.list));

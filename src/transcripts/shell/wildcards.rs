@@ -6,9 +6,9 @@ use brush_parser::word::{self, BraceExpressionMember, BraceExpressionOrText};
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
+use super::UNKNOWN;
 use super::parsing::{OPTIONS, is_too_deep};
 use super::walk::Shell;
-use super::UNKNOWN;
 use crate::skills::roles;
 use crate::{disk, paths};
 
@@ -52,9 +52,12 @@ fn brace_words(pieces: &[BraceExpressionOrText]) -> Option<Vec<String>> {
                 for member in members {
                     match *member {
                         BraceExpressionMember::NumberSequence { start, end, .. } => {
-                            choices.extend((start.min(end)..=start.max(end)).take(MAX_MATCHES + 1).map(|n| n.to_string()));
+                            choices
+                                .extend((start.min(end)..=start.max(end)).take(MAX_MATCHES + 1).map(|n| n.to_string()));
                         }
-                        BraceExpressionMember::CharSequence { start, end, .. } => choices.extend((start..=end).map(String::from)),
+                        BraceExpressionMember::CharSequence { start, end, .. } => {
+                            choices.extend((start..=end).map(String::from))
+                        }
                         BraceExpressionMember::Child(ref inner) => choices.extend(brace_words(inner)?),
                     }
                     if words.len() * choices.len() > MAX_MATCHES {
@@ -71,7 +74,8 @@ fn brace_words(pieces: &[BraceExpressionOrText]) -> Option<Vec<String>> {
 impl Shell<'_> {
     pub fn expand_braces(&mut self, raw: &str) -> Vec<String> {
         let is_quoted = raw.starts_with(['"', '\'']) && raw.ends_with(['"', '\'']);
-        let may_expand = raw.contains('{') && (raw.contains(',') || raw.contains("..")) && !is_quoted && raw.len() < 4096;
+        let may_expand =
+            raw.contains('{') && (raw.contains(',') || raw.contains("..")) && !is_quoted && raw.len() < 4096;
         match (may_expand && !is_too_deep(raw)).then(|| word::parse_brace_expansions(raw, &OPTIONS)) {
             Some(Ok(Some(pieces))) => brace_words(&pieces).unwrap_or_else(|| vec![UNKNOWN.into()]),
             _ => vec![raw.into()],
@@ -80,8 +84,11 @@ impl Shell<'_> {
 
     /// The files that a glob matches. With none, the word stays, marked as naming no known file.
     pub fn matches(&mut self, text: &str, literal: &str) -> Vec<String> {
-        let found = self.resolve(text).and_then(|absolute| self.matches_on_disk(&absolute)).filter(|found| !found.is_empty());
-        found.unwrap_or_else(|| vec![if Path::new(literal).exists() { literal.into() } else { format!("{literal}{UNKNOWN}") }])
+        let found =
+            self.resolve(text).and_then(|absolute| self.matches_on_disk(&absolute)).filter(|found| !found.is_empty());
+        found.unwrap_or_else(|| {
+            vec![if Path::new(literal).exists() { literal.into() } else { format!("{literal}{UNKNOWN}") }]
+        })
     }
 
     fn matches_on_disk(&mut self, absolute: &str) -> Option<Vec<String>> {
@@ -96,7 +103,12 @@ impl Shell<'_> {
             let (pattern, mut deeper) = (pattern(part)?, Vec::new());
             for folder in &found {
                 let names = disk::names_in(format!("{folder}/"));
-                deeper.extend(names.iter().filter(|name| pattern.matches_with(name, options)).map(|name| format!("{folder}/{name}")));
+                deeper.extend(
+                    names
+                        .iter()
+                        .filter(|name| pattern.matches_with(name, options))
+                        .map(|name| format!("{folder}/{name}")),
+                );
                 if deeper.len() > MAX_MATCHES || !self.spend(1 + names.len() / 16) {
                     return None;
                 }

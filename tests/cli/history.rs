@@ -1,0 +1,70 @@
+use std::fs;
+
+use crate::home::Home;
+
+pub fn store(home: &Home) -> std::path::PathBuf {
+    let files = fs::read_dir(home.path("history")).unwrap().map(|entry| entry.unwrap().path());
+    files.into_iter().find(|path| path.extension().is_some_and(|ending| ending == "sqlite")).unwrap()
+}
+
+#[test]
+fn events_outlive_their_transcripts_and_hold_no_conversation() {
+    let home = Home::new();
+    let folder = home.skill("ship", "", &[("go.sh", "")]);
+    let path = home.save(home.recorder("2025-12-10").prompt("PRIVATE").chosen("ship", &folder, 0).bash(
+        "~/.claude/skills/ship/go.sh PRIVATE",
+        0,
+        "PRIVATE",
+    ));
+    let before = home.json("events");
+    assert_eq!(home.stdout("sync"), "Read 0 of 1 transcript; history holds 2 events from 1 session.\n");
+    fs::remove_file(path).unwrap();
+    assert_eq!(home.json("events"), before);
+    assert!(home.rows("events --no-history", "id").is_empty());
+    assert!(!String::from_utf8_lossy(&fs::read(store(&home)).unwrap()).contains("PRIVATE"));
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&store(&home).metadata().unwrap().permissions()) & 0o777, 0o600);
+}
+
+#[test]
+fn what_is_forgotten_does_not_come_back() {
+    let home = Home::new();
+    let folder = home.skill("ship", "", &[]);
+    let (mut old, mut secret) = (home.recorder("2025-01-01"), home.recorder("2025-12-10"));
+    secret.cwd = home.path("moonshot");
+    home.save(old.chosen("ship", &folder, 0));
+    home.save(secret.chosen("ship", &folder, 0));
+    home.used(&folder, 1, &[]);
+    home.assert_fails("history forget --before 2025-06-01", "pass --yes");
+    assert_eq!(home.stdout("history forget --before 2025-06-01 --yes"), "Forgot 1 event from 1 session.\n");
+    assert_eq!(home.stdout("history forget --project moonshot --yes"), "Forgot 1 event from 1 session.\n");
+    home.save(&old);
+    home.save(&secret);
+    assert_eq!(home.rows("usage", "activations"), ["1"]);
+    assert!(!String::from_utf8_lossy(&fs::read(store(&home)).unwrap()).contains("moonshot"));
+}
+
+#[test]
+fn a_long_wait_between_syncs_is_a_gap() {
+    let home = Home::new();
+    home.used(&home.skill("ship", "", &[]), 1, &[]);
+    assert_eq!(home.rows("history", "events gaps"), ["1 []"]);
+    rusqlite::Connection::open(store(&home))
+        .unwrap()
+        .execute("UPDATE syncs SET time = time - 40 * 86400000", [])
+        .unwrap();
+    assert!(home.stdout("history").contains("may have expired unseen"));
+}
+
+#[test]
+fn history_in_format_1_still_opens() {
+    let home = Home::new();
+    home.save(home.recorder("2025-12-10").prompt("hello"));
+    home.stdout("sync");
+    fs::remove_dir_all(home.path(".claude/projects")).unwrap();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/history-format-1.sqlite"), store(&home)).unwrap();
+    let wanted =
+        ["ship activation null user ok null 300", "ship read a.md null ok 2 3", "ship run go.sh null failed null null"];
+    assert_eq!(home.rows("events", "skill kind file trigger outcome last_line chars"), wanted);
+    assert_eq!(home.rows("query 'SELECT skill, chars FROM listings'", "skill chars"), ["ship 15"]);
+}

@@ -1,0 +1,75 @@
+use serde_json::json;
+use skillstats::lint::RULES;
+
+use crate::home::Home;
+
+#[test]
+fn what_the_client_accepts_is_no_problem() {
+    let home = Home::new();
+    home.write(
+        ".claude/skills/colon/SKILL.md",
+        "\u{feff}---\r\nname: colon\r\ndescription: Use when: asked\r\nargument-hint: [a] or [b]\r\n---\r\nGo.\r\n",
+    );
+    home.skill("links", "[x](url), [a]({baseDir}/a.md#top), [y](src/app.py). Create `references/new.md`.\n```md\n[x](references/no.md)\n```", &[("a.md", "")]);
+    assert_eq!(home.rows("lint", "rule severity"), ["invalid-yaml note"]);
+    assert_eq!((home.status("lint --strict"), home.status("lint ../.claude --profile spec")), (0, 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn every_rule_finds_its_fault_once() {
+    let home = Home::new();
+    let token = ["ghp_", "Zq7Lm2Xv9Rt4Bn6Kd1Wp8Hs3Jf5Gc0YuAeIo"].concat();
+    let front = |name: &str, fields: &str| {
+        home.write(&format!(".claude/skills/{name}/SKILL.md"), format!("---\n{fields}\n---\nGo."))
+    };
+    home.write(".claude/skills/missing-frontmatter/SKILL.md", "Go.");
+    front("invalid-yaml", "description: \"open\n  - [");
+    front("missing-description", "license: MIT");
+    front("Invalid-name", "name: Invalid-name\ndescription: x");
+    front("name-mismatch", "name: other\ndescription: x");
+    front("long-description", &format!("description: {}", "x".repeat(1600)));
+    front("long-compatibility", &format!("description: x\ncompatibility: {}", "x".repeat(501)));
+    front("unknown-field", "descripton: x");
+    front("invalid-value", "description: x\nuser-invocable: maybe");
+    front("broad-allowed-tools", "description: x\nallowed-tools: Read, Bash");
+    front("excused", "description: x\nallowed-tools: Bash\nmetadata:\n  skillstats-ignore: broad-allowed-tools");
+    home.skill("long-body", &"line\n".repeat(501), &[]);
+    home.skill("broken-reference", "Read [it](references/gone.md).", &[]);
+    home.skill("wrong-case-reference", "Read [it](FORMS.md).", &[("forms.md", "")]);
+    home.skill("nested-reference", "Read a.md.", &[("a.md", "Read b.md."), ("b.md", "")]);
+    home.skill("orphan-file", "", &[("a.md", "")]);
+    home.skill("not-executable", "```bash\n./go.sh now\n```", &[("go.sh", "")]);
+    home.skill("home-path", "Read /Users/kim/notes.md.", &[]);
+    home.skill("possible-secret", &format!("Use {token}."), &[]);
+    home.link(".claude/skills/broken-symlink", "nowhere");
+    home.skill("group/not-loadable", "", &[]);
+    home.skill("shadowed-skill", "", &[]);
+    home.skill_in("shop/.claude/skills/shadowed-skill", "", &[]);
+    let (missing, large) =
+        (home.skill("missing-file", "", &[]), home.skill("too-large-file", "See a.md.", &[("a.md", "")]));
+    home.skill("failing-script", "Run go.sh.", &[("go.sh", "")]);
+    let mut session = home.recorder("2025-12-10");
+    session.refused("Read", json!({"file_path": format!("{missing}/a.md")}), "File does not exist.");
+    session.refused("Read", json!({"file_path": format!("{large}/a.md")}), "exceeds maximum allowed size");
+    home.save(session.bash("sh ~/.claude/skills/failing-script/go.sh", 1, "").bash(
+        "sh ~/.claude/skills/failing-script/go.sh",
+        1,
+        "",
+    ));
+
+    let mut found = home.rows("lint --context-window 1000", "rule skill");
+    let mut wanted: Vec<String> = RULES.iter().map(|rule| format!("{0} {0}", rule.name)).collect();
+    found.iter_mut().for_each(|row| {
+        *row = row.to_lowercase().replace(" (shop)", "").replace("budget ", "budget listing-over-budget")
+    });
+    found.sort();
+    wanted.sort();
+    assert_eq!(found, wanted);
+    for format in ["table", "json", "github", "sarif"] {
+        let text = home.stdout(&format!("lint --format {format}"));
+        assert!(text.contains("possible-secret") && !text.contains(&token), "{format}");
+    }
+    assert!(!home.stdout("lint --ignore orphan-file,long-body:long-body").contains("orphan-file]"));
+    home.assert_fails("lint --explain orphan", "Did you mean `orphan-file`?");
+}

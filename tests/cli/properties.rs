@@ -1,0 +1,124 @@
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use skillstats::demo::Recorder;
+use skillstats::history::{self, Plan};
+use skillstats::locations::Locations;
+use skillstats::skills::Inventory;
+use skillstats::transcripts::{self, Reach, Thoroughness, Watched};
+
+use crate::home::Home;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+const STEPS: u8 = 13;
+
+/// One skill is in the usual place, and one where nothing in its path says so.
+fn furnish(home: &Home) -> Inventory {
+    home.skill("pdf", "", &[("a.md", ""), ("go.sh", "")]);
+    let mut inventory = Inventory::discover(&Locations::within(home.root.as_ref()));
+    inventory.add_named_folder(&home.skill_in("kept/café", "", &[("a.md", ""), ("go.sh", "")]));
+    inventory
+}
+
+fn record(home: &Home, session: &mut Recorder, step: u8) {
+    let folder = home.path(if step < STEPS { ".claude/skills/pdf" } else { "kept/café" });
+    match step % STEPS {
+        0 => session.chosen("pdf", &folder, 0),
+        1 => session.typed("pdf", &folder, 0),
+        2 => session.read(&format!("{folder}/a.md"), "a\nb", None),
+        3 => session.bash(&format!("cd \"{folder}\"; sh go.sh"), 1, ""),
+        4 => session.bash("A=ski; cat ~/.claude/${A}lls/*/a.md", 0, ""),
+        5 => session.bash("cargo test", 0, &"noise ".repeat(9_000)),
+        6 => session.reply("Done."),
+        7 => session.record("system", json!({"subtype": "compact_boundary"})),
+        8 => {
+            session.record("attachment", json!({"attachment": {"type": "file", "filename": format!("{folder}/a.md")}}))
+        }
+        9 => session.prompt("Go on."),
+        10 => session.listing(&[("pdf".into(), "Does it.".into())]),
+        11 => session
+            .prompt("<command-message>init</command-message><command-name>/init</command-name>")
+            .record("user", json!({"isMeta": true, "message": {"content": "body"}})),
+        _ => {
+            // The second call of a message has a stale working folder.
+            let calls = [format!("cd \"{folder}\""), "./go.sh".into()].map(|command| {
+                let call = format!("call{}{}", session.session, session.time);
+                let content = json!([{"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}]);
+                session.record(
+                    "assistant",
+                    json!({"message": {"id": format!("message{}", session.time / 3_600_000), "content": content}}),
+                );
+                call
+            });
+            let before = std::mem::replace(&mut session.cwd, folder);
+            session.result(&calls[0], "", false, Value::Null).result(&calls[1], "", false, Value::Null).cwd = before;
+            session
+        }
+    };
+}
+
+fn respell(line: &str, style: u8) -> String {
+    match style {
+        0 => format!("{:#}", serde_json::from_str::<Value>(line).unwrap()).replace('\n', " ") + "\r\n",
+        1 => line.replace('/', r"\/").replace('<', r"\u003c").replace('é', r"\u00e9") + "\n",
+        2 => line.replace("ki", r"\u006bi").replace("_use", r"\u005fuse") + "\n",
+        3 => line[..line.floor_char_boundary(line.len() * 2 / 3)].into(),
+        _ => format!("{line}\n"),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+    #[test]
+    fn the_sieve_finds_what_parsing_every_line_finds(steps in prop::collection::vec(0..2 * STEPS, 1..24), styles in prop::collection::vec(0..14u8, 1..30)) {
+        let home = Home::new();
+        let (reach, mut session) = (Reach::new(&furnish(&home), Watched::default()), home.recorder("2025-12-10"));
+        steps.into_iter().for_each(|step| record(&home, &mut session, step));
+        let text: String = session.text.lines().zip(styles.into_iter().cycle()).map(|(line, style)| respell(line, style)).collect();
+        let [sieved, whole] = [Thoroughness::Sieved, Thoroughness::EveryLine].map(|how| transcripts::read(text.as_bytes(), &reach, how, &mut Vec::new()).unwrap());
+        let seen = |transcript: &transcripts::Transcript| {
+            let observations = transcript.observations.iter().map(|seen| (transcript.origins[seen.origin as usize].clone(), transcripts::Observation { origin: 0, ..seen.clone() }));
+            (observations.collect::<Vec<_>>(), transcript.listings.clone(), transcript.spans.clone())
+        };
+        prop_assert_eq!(seen(&sieved), seen(&whole));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+    #[test]
+    fn any_order_of_appends_rewrites_moves_and_syncs_ends_as_a_full_scan(
+        steps in prop::collection::vec((0..2usize, 0..2 * STEPS), 4..16),
+        actions in prop::collection::vec((0..2usize, 0..6u8, 0..2500usize), 1..20),
+    ) {
+        let home = Home::new();
+        let (inventory, mut sessions) = (furnish(&home), [home.recorder("2025-12-10"), home.recorder("2025-12-11")]);
+        steps.into_iter().filter(|(_, step)| step % STEPS != 5).for_each(|(which, step)| record(&home, &mut sessions[which], step));
+        let events = |plan| {
+            let gathered = history::gather(&inventory, &plan, Thoroughness::Sieved, 0, &()).unwrap();
+            let events = skillstats::events::derive(&gathered.transcripts(), &gathered.inventory).events;
+            events.iter().map(|e| format!("{:?}", (e.id, e.seen.outcome, e.context, e.activation, e.chars, e.origin, &e.skill.id, e.file))).collect::<Vec<_>>()
+        };
+        let (mut lengths, mut moves) = ([0; 2], [0; 2]);
+        let path = |which: usize, moves: usize| home.path(&format!(".claude/projects/p/{which}-{moves}.jsonl"));
+        for (which, action, bytes) in actions.into_iter().chain([(0, 0, usize::MAX / 2), (1, 0, usize::MAX / 2)]) {
+            let text = sessions[which].text.as_bytes();
+            match action {
+                0 | 1 => lengths[which] = text.len().min(lengths[which] + bytes),
+                2 => lengths[which] = text.len().min(bytes),
+                3 => {
+                    let _ = fs::remove_file(path(which, moves[which]));
+                    moves[which] += 1;
+                }
+                _ => drop(events(Plan::WithHistory)),
+            }
+            home.write(&path(which, moves[which]), &text[..lengths[which]]);
+        }
+        prop_assert_eq!(events(Plan::WithHistory), events(Plan::WithoutHistory));
+    }
+}

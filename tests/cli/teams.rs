@@ -1,0 +1,34 @@
+use std::fs;
+
+use crate::home::Home;
+
+#[test]
+fn a_team_adds_up_and_nothing_counts_twice() {
+    let (repository, files) = (Home::new(), [("a.md", ""), ("b.md", "")]);
+    let shared = repository.path("shop/exports");
+    for (machine, commands) in [("one", &["cat a.md"][..]), ("two", &[])] {
+        let home = Home::new();
+        home.used(&home.skill("kit", "See a.md and b.md.", &files), 6, commands);
+        for name in [machine, machine, &format!("{machine}-again")] {
+            home.stdout(&format!("export \"{shared}\" --machine {name}"));
+        }
+        // Exporting less than before takes nothing away.
+        fs::remove_dir_all(home.path(".claude/projects")).unwrap();
+        home.stdout(&format!("export \"{shared}\" --machine {machine} --no-history"));
+    }
+    assert_eq!(repository.rows("usage --from exports --from exports", "skill activations reads"), ["kit 12 6"]);
+    assert_eq!(repository.rows("dead --from exports", "file verdict chances"), ["b.md ignored 12"]);
+    for table in ["events", "sessions", "skills", "files", "links"] {
+        assert!(
+            !repository.stdout(&format!("query 'SELECT * FROM {table}' --from exports --json")).contains("zoë"),
+            "{table}"
+        );
+    }
+    repository.skill_in("shop/skills/kit", "See a.md, b.md and new.md.", &[files[0], files[1], ("new.md", "")]);
+    assert_eq!(
+        repository.rows("files --from exports --skills skills", "file verdict"),
+        ["SKILL.md used", "a.md used", "b.md ignored", "new.md unproven"]
+    );
+    assert_eq!(repository.status("dead --from exports --skills skills --check"), 1);
+    repository.assert_fails("usage --from skills", "holds no exports");
+}
