@@ -69,7 +69,6 @@ words!(Verdict {
     Ignored = "ignored",
 });
 
-#[expect(clippy::derivable_impls, reason = "the enum comes from a macro")]
 impl Default for Verdict {
     /// Nothing is dead without evidence.
     fn default() -> Self {

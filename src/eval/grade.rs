@@ -67,6 +67,8 @@ struct Evidence<'a> {
     events: Vec<Event<'a>>,
 }
 
+type RunsByCase<'a> = BTreeMap<&'a str, Vec<Evidence<'a>>>;
+
 enum Judged {
     Held,
     Broken(String),
@@ -239,7 +241,7 @@ pub fn grade(cases: &[Case], folder: &Path, asked: &[Variant], base: &Inventory)
             Evidence { run: Run::read(&file.path), events: events::derive(&[transcript], inventory).events },
         ))
     });
-    let mut by_variant: BTreeMap<(bool, String), (Variant, BTreeMap<&str, Vec<Evidence>>)> = BTreeMap::new();
+    let mut by_variant: BTreeMap<(bool, String), (Variant, RunsByCase)> = BTreeMap::new();
     let key = |variant: &Variant| (variant.is_baseline, variant.label());
     by_variant.extend(asked.iter().map(|variant| (key(variant), (variant.clone(), BTreeMap::new()))));
     for (variant, name, evidence) in evidence.collect::<Vec<_>>() {

@@ -25,7 +25,7 @@ pub(super) fn root_above(skill: &str) -> Option<&str> {
     paths::ancestors(skill).take(4).find(|folder| MANIFESTS.iter().any(|name| Path::new(folder).join(name).is_file()))
 }
 
-fn paths_listed<'a>(value: &'a Value) -> impl Iterator<Item = &'a str> {
+fn paths_listed(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 

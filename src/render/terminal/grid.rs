@@ -38,9 +38,11 @@ struct Column {
 #[derive(Default)]
 pub struct Grid {
     columns: Vec<Column>,
-    /// Each with a remark that goes under it.
-    rows: Vec<(Vec<Cell>, Option<(String, String)>)>,
+    rows: Vec<(Vec<Cell>, Option<Remark>)>,
 }
+
+/// An indent and a text that go under a row.
+type Remark = (String, String);
 
 impl Grid {
     fn column(mut self, header: &str, is_number: bool) -> Self {

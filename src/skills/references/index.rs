@@ -83,9 +83,10 @@ impl SkillIndex {
             }
         }
         const IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')');
-        let odd = index.by_word.iter().filter(|(word, named)| {
-            !is_plain(word) && !(named.files.is_empty() && named.stems.is_empty() && named.folders.is_empty())
-        });
+        let odd = index
+            .by_word
+            .iter()
+            .filter(|(word, named)| !is_plain(word) && named.files.len() + named.stems.len() + named.folders.len() > 0);
         let spellings = |word: &String| {
             let encoded = utf8_percent_encode(word, IN_URL).to_string().to_lowercase();
             [word.clone(), encoded, word.replace(' ', "%20"), word.replace(' ', "\\ ")]

@@ -140,12 +140,9 @@ impl Reader<'_> {
         let is_this = |step: &usize| matches!(&self.steps[*step].1, Step::Call(Call { is_executed: false, action: Action::Command { text: asked, .. }, .. }) if *asked == text);
         // Beside a script, an execution has an id of its own, so only its text ties it to the call.
         let by_text = || {
-            (0..self.steps.len())
-                .rev()
-                .take(RECENT_STEPS)
+            (self.steps.len().saturating_sub(RECENT_STEPS)..self.steps.len())
                 .filter(|step| self.steps[*step].0 == self.turn)
-                .filter(is_this)
-                .last()
+                .find(is_this)
         };
         let known = self.by_call.get(id).and_then(|steps| steps.first().copied()).or_else(by_text);
         let cwd = self.folder(execution.cwd.as_deref());
