@@ -37,4 +37,4 @@ SELECT
 FROM skills
 LEFT JOIN counted ON skills.skill_id = counted.skill_id
 WHERE skills.installed OR counted.activations + counted.failed + counted.loads > 0
-ORDER BY activations DESC, loads DESC, failed DESC, skill, skill_id
+ORDER BY activations DESC, loads DESC, failed DESC, skills.skill, skills.skill_id

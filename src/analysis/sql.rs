@@ -13,13 +13,21 @@ use crate::phrase;
 pub fn needs(sql: &str) -> Vec<(Table, Vec<&'static str>)> {
     static INERT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"'[^']*'|--[^\n]*").unwrap());
     let sql = INERT.replace_all(sql, " ").to_ascii_lowercase();
-    let words: HashSet<&str> = sql.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+    let names: HashSet<&str> = sql.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.')).collect();
+    let words: HashSet<&str> = names.iter().flat_map(|name| name.split('.')).collect();
     let has_star = sql.match_indices('*').any(|(at, _)| !sql[..at].trim_end().ends_with('('));
     let takes_all = has_star
         || ["natural", "columns", "table"].iter().any(|word| words.contains(word))
         || !words.contains("select");
+    let may_mean = |table: Table, column: &str| {
+        let is_another =
+            |owner: &str| owner != table.as_str() && Table::ALL.iter().any(|other| other.as_str() == owner);
+        names.iter().any(|name| {
+            name.rsplit_once('.').map_or(*name == column, |(owner, name)| name == column && !is_another(owner))
+        })
+    };
     let columns = |table: Table| {
-        table.columns().iter().map(|column| column.name).filter(|name| takes_all || words.contains(name)).collect()
+        table.columns().iter().map(|column| column.name).filter(|name| takes_all || may_mean(table, name)).collect()
     };
     Table::ALL.into_iter().filter(|table| words.contains(table.as_str())).map(|table| (table, columns(table))).collect()
 }

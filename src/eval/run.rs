@@ -71,7 +71,7 @@ impl Run {
     fn take_log(&mut self, log: &Path) -> io::Result<()> {
         let mut buffer = Vec::new();
         let mut blocks = Blocks::new(File::open(log)?, &mut buffer)?;
-        while let Some(block) = blocks.next_block()? {
+        while let Some((block, _)) = blocks.next_block()? {
             let may_matter = |line: &&[u8]| {
                 ["\"init\"", "\"result\"", "\"tool_use\"", OWN_RECORD]
                     .iter()

@@ -224,6 +224,6 @@ fn without_copies<'a>(per_session: Vec<Vec<Event<'a>>>, sessions: &HashMap<&str,
             event.session = original.clone();
         }
     }
-    kept.sort_by_cached_key(|event| event.seen.time);
+    kept.par_sort_by_cached_key(|event| event.seen.time);
     kept
 }

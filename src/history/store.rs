@@ -137,6 +137,8 @@ impl Store {
             OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
         )?;
         connection.busy_timeout(Duration::from_secs(60))?;
+        // With a rollback journal this is safe against any crash of ours, and saves a slow flush.
+        connection.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(connection)
     }
 

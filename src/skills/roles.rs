@@ -147,6 +147,8 @@ impl Role {
             }
             _ if is_note && (READMES.contains(&stem) || words().next() == Some("readme")) => Self::Readme,
             _ if TOP_LEVEL_NOTES.contains(&file) => Self::Readme,
+            // By convention, `_template.md` is for authors and build tools.
+            _ if name.starts_with('_') && is_prose(name) => Self::Readme,
             _ if is_test || in_folder(TEST_FOLDERS) || matches!(name, "evals.json" | "evals.yaml") => Self::Test,
             _ if matches!(name, "__init__.py" | "py.typed") => Self::PackageMarker,
             _ if is_manifest(&lower) => Self::Manifest,

@@ -53,8 +53,9 @@ impl<'a, R: Read> Blocks<'a, R> {
         self.filled -= bytes;
     }
 
-    /// The next run of whole lines. Only the file's last line may lack its newline.
-    pub fn next_block(&mut self) -> io::Result<Option<&[u8]>> {
+    /// The next run of whole lines. It comes with whether it is the file's last, whose last line may
+    /// lack its newline.
+    pub fn next_block(&mut self) -> io::Result<Option<(&[u8], bool)>> {
         if self.handed_out > 0 {
             self.discard(self.handed_out);
             self.fill()?;
@@ -76,7 +77,7 @@ impl<'a, R: Read> Blocks<'a, R> {
             }
             self.fill()?;
         };
-        Ok(Some(&self.buffer[..self.handed_out]).filter(|block| !block.is_empty()))
+        Ok(Some(&self.buffer[..self.handed_out]).filter(|block| !block.is_empty()).map(|block| (block, self.at_end)))
     }
 
     fn skip_line(&mut self) -> io::Result<()> {

@@ -5,9 +5,11 @@
 //! line matters, and can ask for unmarked ones while it waits for a call's result.
 
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
 use aho_corasick::packed::{Config, Searcher};
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem::{self, FinderRev};
+use memchr::{memchr, memrchr};
 use serde::Deserialize;
 
 use super::lines::Blocks;
@@ -55,6 +57,9 @@ pub trait RecordReader {
     /// Whether any unmarked line can matter just now.
     fn is_waiting(&self) -> bool;
     fn awaits(&self, line: &[u8]) -> bool;
+    fn may_end_in_another_session(&self, _last_block: &[u8]) -> bool {
+        false
+    }
     fn take(&mut self, record: &str) -> serde_json::Result<()>;
     fn finish(self, last: LastRecord) -> Transcript;
 }
@@ -82,8 +87,8 @@ pub fn run<R: RecordReader>(
     blocks: &mut Blocks<impl Read>,
     thoroughness: Thoroughness,
 ) -> io::Result<Transcript> {
-    let (mut damaged_lines, mut last_timed_line) = (0, Vec::new());
-    while let Some(block) = blocks.next_block()? {
+    let (mut damaged_lines, mut last) = (0, LastRecord::default());
+    while let Some((block, is_last)) = blocks.next_block()? {
         let mut from = 0;
         while from < block.len() {
             let line = if thoroughness == Thoroughness::EveryLine || reader.is_waiting() {
@@ -107,20 +112,9 @@ pub fn run<R: RecordReader>(
                 damaged_lines += 1;
             }
         }
-        let is_complete = |line: &&[u8]| line.trim_ascii_end().ends_with(b"}");
-        let lines = std::iter::successors(Some(line_around(block, block.len() - 1)), |line| {
-            line.start.checked_sub(1).map(|end| line_around(block, end))
-        });
-        if let Some(line) = lines
-            .map(|line| &block[line])
-            .filter(is_complete)
-            .find(|line| contains(line, "\"timestamp\"") && !contains(line, "\"snapshot\""))
-        {
-            last_timed_line.clear();
-            last_timed_line.extend_from_slice(line);
-        }
+        last = last_record(block, is_last && reader.may_end_in_another_session(block)).unwrap_or(last);
     }
-    let mut transcript = reader.finish(last_record(&last_timed_line));
+    let mut transcript = reader.finish(last);
     transcript.skipped.damaged_lines = damaged_lines;
     transcript.skipped.oversized_lines = blocks.oversized_lines;
     Ok(transcript)
@@ -157,18 +151,33 @@ fn next_wanted<R: RecordReader>(reader: &R, text: &[u8]) -> Option<std::ops::Ran
     None
 }
 
-fn last_record(line: &[u8]) -> LastRecord {
+/// The last record of a block that has a time. A glance finds the time, but its session takes a parse.
+fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
+    static KEY: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new("\"timestamp\""));
     #[derive(Deserialize)]
     struct Timed {
         timestamp: String,
         #[serde(rename = "sessionId")]
         session: Option<String>,
     }
-    let mut last = LastRecord::default();
-    parse_line(line, |record| {
-        let timed: Timed = serde_json::from_str(record)?;
-        last = LastRecord { time: calendar::parse_instant(&timed.timestamp), session: timed.session };
-        Ok(())
+    let lines = std::iter::successors(Some(line_around(block, block.len() - 1)), |line| {
+        line.start.checked_sub(1).map(|end| line_around(block, end))
     });
-    last
+    if !needs_session {
+        let value = block[KEY.rfind(block)?..].split(|byte| *byte == b'"').nth(3)?;
+        return Some(LastRecord {
+            time: Some(calendar::parse_instant(std::str::from_utf8(value).ok()?)?),
+            session: None,
+        });
+    }
+    lines.map(|line| &block[line]).filter(|line| contains(line, "\"timestamp\"")).find_map(|line| {
+        let mut last = None;
+        parse_line(line, |record| {
+            let timed: Timed = serde_json::from_str(record)?;
+            last = calendar::parse_instant(&timed.timestamp)
+                .map(|time| LastRecord { time: Some(time), session: timed.session });
+            Ok(())
+        });
+        last
+    })
 }

@@ -200,7 +200,8 @@ impl RecordReader for Reader<'_> {
     fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
         static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
         if marker != CONTENT_MARKER {
-            return None;
+            // Every line of a message that ends in a call says so.
+            return (marker == CALL_MARKER && text[..at].ends_with(br#""stop_reason":"tool"#)).then_some(at);
         }
         let starts: [&[u8]; 2] = [br#"[{"tool_use_id""#, br#"[{"type":"tool_result""#];
         let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#)
@@ -223,6 +224,13 @@ impl RecordReader for Reader<'_> {
             || (self.pending.keys().any(|call| contains(line, call)) && is_ending())
             || (self.moving_message.is_some()
                 && contains(line, if self.pending.is_empty() { "\"tool_use\"" } else { "\"tool_use" }))
+    }
+
+    /// Older clients open a resumed session's file with the records of the one before it.
+    fn may_end_in_another_session(&self, last_block: &[u8]) -> bool {
+        let last_id = memchr::memmem::rfind(last_block, b"\"sessionId\"")
+            .and_then(|at| last_block[at..].split(|byte| *byte == b'"').nth(3));
+        last_id != self.transcript.spans.first().map(|head| head.session.as_bytes())
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

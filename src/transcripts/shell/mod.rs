@@ -61,7 +61,12 @@ struct Touch {
 pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &Reach) -> Result<Analysis, Unparsed> {
     let mut shell = walk::Shell::new(cwd, home, reach);
     match dialect {
-        Dialect::Posix => shell.run_text(command),
+        Dialect::Posix => {
+            let command = parsing::without_inert_text(command);
+            (reach.may_be_reached(&command, cwd) || may_change_folder(&command))
+                .then(|| shell.run_text(&command))
+                .flatten()
+        }
         Dialect::PowerShell => shell.run_text(&powershell::translate(command)),
     };
     shell.finish()

@@ -1,8 +1,10 @@
 //! Decides what a command's one exit status and its output say about each file it touched.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use regex::Regex;
 
 use super::{Analysis, Touch};
 use crate::paths;
@@ -37,9 +39,10 @@ pub struct Output {
 
 impl Output {
     pub fn of(text: &str) -> Self {
-        let signs = || SIGNS_OF_ABSENCE.into_iter().chain(["not found"]);
-        let lines = signs().any(|sign| text.contains(sign)).then(|| text.lines()).into_iter().flatten();
-        let complaints = lines.filter(|line| line.len() < 4096 && signs().any(|sign| line.contains(sign)));
+        static SIGNS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(&format!("{}|not found", SIGNS_OF_ABSENCE.join("|"))).unwrap());
+        let lines = SIGNS.is_match(text).then(|| text.lines()).into_iter().flatten();
+        let complaints = lines.filter(|line| line.len() < 4096 && SIGNS.is_match(line));
         Self {
             chars: Some(text.chars().count() as u32),
             complaints: complaints

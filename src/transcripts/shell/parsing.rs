@@ -1,5 +1,6 @@
 //! Parses shell text within limits, since the parser recurses and backtracks.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use brush_parser::{ParserOptions, ast};
@@ -42,6 +43,21 @@ pub fn is_too_deep(text: &str) -> bool {
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
     deepest(&mut brackets) > MAX_NESTING || deepest(&mut keywords) > MAX_NESTING * MAX_NESTING
+}
+
+/// The command without here-documents that are only data, such as a commit message. They are most
+/// of the text there is to parse.
+pub fn without_inert_text(text: &str) -> Cow<'_, str> {
+    static RUNS_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)(?:^|[\s/(|;&])(?:py|node|bun|deno|tsx|ruby|perl|uv|eval|(?:ba|z|da|k)?sh\b)").unwrap()
+    });
+    let bare = Some(text).filter(|text| text.contains("<<")).map(without_here_documents);
+    // The shell runs substitutions in a here-document whose delimiter has no quotes.
+    let may_substitute = || {
+        text.matches("<<").count()
+            > text.matches("<<'").count() + text.matches("<<\"").count() + text.matches("<< '").count()
+    };
+    bare.filter(|bare| !RUNS_TEXT.is_match(bare) && !may_substitute()).map_or(text.into(), Into::into)
 }
 
 fn without_here_documents(text: &str) -> String {
