@@ -22,8 +22,9 @@ pub struct Blocks<'a, R> {
 
 impl<'a, R: Read> Blocks<'a, R> {
     pub fn new(source: R, buffer: &'a mut Vec<u8>) -> io::Result<Self> {
-        buffer.resize(BLOCK_BYTES, 0);
-        buffer.shrink_to(4 * BLOCK_BYTES);
+        // Room for a block beside the unfinished line before it, without growing.
+        buffer.resize(4 * BLOCK_BYTES, 0);
+        buffer.shrink_to(8 * BLOCK_BYTES);
         let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut blocks = Self { source, buffer, filled: 0, handed_out: 0, at_end: false, oversized_lines: 0 };
         blocks.fill()?;

@@ -39,7 +39,10 @@ pub struct Reach {
 }
 
 fn is_under_skills_folder(path: &str) -> bool {
-    paths::parent(path).split('/').any(|part| part.eq_ignore_ascii_case("skills") || part == "bundled-skills")
+    paths::parent(path)
+        .as_bytes()
+        .split(|byte| *byte == b'/')
+        .any(|part| part.eq_ignore_ascii_case(b"skills") || part == b"bundled-skills")
 }
 
 fn is_word_byte(byte: u8) -> bool {

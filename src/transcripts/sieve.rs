@@ -5,11 +5,9 @@
 //! line matters, and can ask for unmarked ones while it waits for a call's result.
 
 use std::io::{self, Read};
-use std::sync::LazyLock;
 
-use aho_corasick::packed::{Config, Searcher};
-use memchr::memmem::{self, FinderRev};
-use memchr::{memchr, memrchr};
+use aho_corasick::packed::{Config, MatchKind, Searcher};
+use memchr::{memchr, memmem, memrchr};
 use serde::Deserialize;
 
 use super::lines::Blocks;
@@ -31,6 +29,14 @@ pub const MAX_AWAITED: usize = 32;
 /// makes the search key on two bytes of each marker, which is twice as fast as four.
 const ESCAPE: &str = r"\u";
 
+/// Finds any of the patterns, or an escape, which comes last. `None` if they are too many.
+fn searcher<'a>(patterns: impl Iterator<Item = &'a str> + Clone) -> Option<Searcher> {
+    let build = |config: &mut Config| {
+        config.match_kind(MatchKind::LeftmostLongest).builder().extend(patterns.clone().chain([ESCAPE])).build()
+    };
+    build(Config::new().heuristic_pattern_limits(false)).or_else(|| build(Config::new().only_rabin_karp(true)))
+}
+
 pub struct Markers {
     finder: Searcher,
     count: usize,
@@ -39,10 +45,10 @@ pub struct Markers {
 impl Markers {
     /// Each should start with a rare pair of bytes.
     pub fn new(markers: &[&str]) -> Self {
-        let build = |config: &mut Config| config.builder().extend(markers.iter().chain([&ESCAPE])).build();
-        let finder =
-            build(Config::new().heuristic_pattern_limits(false)).or_else(|| build(Config::new().only_rabin_karp(true)));
-        Self { finder: finder.expect("a few short patterns always build"), count: markers.len() }
+        Self {
+            finder: searcher(markers.iter().copied()).expect("a few short patterns always build"),
+            count: markers.len(),
+        }
     }
 }
 
@@ -74,7 +80,15 @@ pub fn contains(line: &[u8], needle: &str) -> bool {
     memmem::find(line, needle.as_bytes()).is_some()
 }
 
-pub fn line_end(block: &[u8], from: usize) -> usize {
+/// The string after the last `key` in a block, found without parsing.
+pub fn last_value<'a>(block: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    // Searching backwards is slow, so this searches forwards in ever longer tails.
+    let mut tails =
+        [1 << 10, 1 << 14, usize::MAX].into_iter().map(|length| &block[block.len().saturating_sub(length)..]);
+    tails.find_map(|tail| tail[memmem::find_iter(tail, key).last()?..].split(|byte| *byte == b'"').nth(3))
+}
+
+fn line_end(block: &[u8], from: usize) -> usize {
     memchr(b'\n', &block[from..]).map_or(block.len(), |at| from + at + 1)
 }
 
@@ -153,7 +167,6 @@ fn next_wanted<R: RecordReader>(reader: &R, text: &[u8]) -> Option<std::ops::Ran
 
 /// The last record of a block that has a time. A glance finds the time, but its session takes a parse.
 fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
-    static KEY: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new("\"timestamp\""));
     #[derive(Deserialize)]
     struct Timed {
         timestamp: String,
@@ -164,7 +177,7 @@ fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
         line.start.checked_sub(1).map(|end| line_around(block, end))
     });
     if !needs_session {
-        let value = block[KEY.rfind(block)?..].split(|byte| *byte == b'"').nth(3)?;
+        let value = last_value(block, "\"timestamp\"")?;
         return Some(LastRecord {
             time: Some(calendar::parse_instant(std::str::from_utf8(value).ok()?)?),
             session: None,

@@ -14,7 +14,7 @@ use self::calls::Pending;
 use self::record::{ForkedFrom, Record, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, line_end};
+use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, last_value};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::{Agent, Kind, Via};
@@ -195,8 +195,8 @@ impl RecordReader for Reader<'_> {
         !matches!(marker, CALL_MARKER | MENTION_MARKER) || self.reach.is_named_in(line)
     }
 
-    /// Tool results are half of all bytes, and are found by their ids when they matter. The one
-    /// thing to look for in them is another record, which follows when a write was cut short.
+    /// Tool results are half of all bytes, and are found by their ids when they matter. So the
+    /// search goes on at the next `parentUuid`, which every record that can matter has.
     fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
         static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
         if marker != CONTENT_MARKER {
@@ -206,8 +206,8 @@ impl RecordReader for Reader<'_> {
         let starts: [&[u8]; 2] = [br#"[{"tool_use_id""#, br#"[{"type":"tool_result""#];
         let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#)
             && starts.iter().any(|start| text[at..].starts_with(start));
-        let end = if is_result { line_end(text, at) } else { at };
-        Some(if NEXT_RECORD.find(&text[at..end]).is_some() { at } else { end })
+        let next = || NEXT_RECORD.find(&text[at..]).map_or(text.len(), |found| at + found);
+        Some(if is_result { memchr::memrchr(b'\n', &text[at..next()]).map_or(at, |newline| at + newline) } else { at })
     }
 
     fn is_waiting(&self) -> bool {
@@ -228,9 +228,7 @@ impl RecordReader for Reader<'_> {
 
     /// Older clients open a resumed session's file with the records of the one before it.
     fn may_end_in_another_session(&self, last_block: &[u8]) -> bool {
-        let last_id = memchr::memmem::rfind(last_block, b"\"sessionId\"")
-            .and_then(|at| last_block[at..].split(|byte| *byte == b'"').nth(3));
-        last_id != self.transcript.spans.first().map(|head| head.session.as_bytes())
+        last_value(last_block, "\"sessionId\"") != self.transcript.spans.first().map(|head| head.session.as_bytes())
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

@@ -1,5 +1,7 @@
 //! Commands that load no file, but move the shell or print paths that later commands use.
 
+use std::sync::LazyLock;
+
 use super::UNKNOWN;
 use super::arguments::Arguments;
 use super::walk::{Printed, Shell, Stdin};
@@ -10,6 +12,11 @@ use crate::skills::repository;
 const LOAD_NOTHING: &str = "ls ll dir tree eza exa fd wc test [ stat file du df chmod chown chgrp xattr git mkdir rmdir rm trash \
     touch ln unlink which type whereis hash md5 md5sum shasum sha1sum sha256sum cksum shellcheck pgrep pkill kill lsof ps false \
     exit return wait sleep read unset alias trap skillstats";
+
+fn loads_nothing(program: &str) -> bool {
+    static PROGRAMS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| LOAD_NOTHING.split_whitespace().collect());
+    PROGRAMS.contains(program)
+}
 
 impl Shell<'_> {
     /// Runs `words` if they are such a command.
@@ -63,7 +70,7 @@ impl Shell<'_> {
                 operands().map(|path| is_named(path).then(|| path.into())).collect()
             }
             "find" => self.find(words),
-            _ if LOAD_NOTHING.split_whitespace().any(|known| known == name) => None,
+            _ if loads_nothing(name) => None,
             _ => return None,
         };
         self.count_command();

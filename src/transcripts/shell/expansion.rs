@@ -1,6 +1,9 @@
 //! Expands a word as the shell does: braces, `~`, variables, substitutions, splitting and globs.
 
+use std::sync::LazyLock;
+
 use brush_parser::word::{self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
+use regex::Regex;
 
 use super::parsing::{OPTIONS, is_too_deep};
 use super::walk::Shell;
@@ -31,7 +34,10 @@ struct Field {
 impl Shell<'_> {
     /// The arguments that a word becomes.
     pub fn expand(&mut self, raw: &str) -> Vec<String> {
-        if !raw.contains(|c| "\"'\\$`~*?[{".contains(c)) {
+        if !raw
+            .bytes()
+            .any(|byte| matches!(byte, b'"' | b'\'' | b'\\' | b'$' | b'`' | b'~' | b'*' | b'?' | b'[' | b'{'))
+        {
             return vec![raw.into()];
         }
         let mut words = Vec::new();
@@ -81,7 +87,7 @@ impl Shell<'_> {
 
     fn parts(&mut self, raw: &str) -> Vec<Part> {
         let literal = |text: &str, globs| vec![Part { text: text.into(), splits: false, globs }];
-        let is_plain = |text: &str| !text.contains(['"', '\'', '\\', '$', '`', '~']);
+        let is_plain = |text: &str| !text.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'\\' | b'$' | b'`' | b'~'));
         let within = |quote| raw.strip_prefix(quote)?.strip_suffix(quote);
         // The parser's word cache is behind one lock, and most words need no parser.
         if is_plain(raw) {
@@ -91,6 +97,21 @@ impl Shell<'_> {
             within('"').filter(|text| is_plain(text)).or(within('\'').filter(|text| !text.contains('\'')))
         {
             return literal(text, false);
+        }
+        static VARIABLE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"^"([^"\\$`]*)\$([A-Za-z_][A-Za-z0-9_]*)([^"\\$`]*)"$"#).unwrap());
+        if let Some((_, [before, name, after])) = VARIABLE.captures(raw).map(|word| word.extract()) {
+            let value = self.variable(name).filter(|value| self.spend(value.len() / 64));
+            return literal(&[before, &value.unwrap_or(UNKNOWN.into()), after].concat(), false);
+        }
+        if let Some(command) = within('"')
+            .unwrap_or(raw)
+            .strip_prefix("$(")
+            .and_then(|rest| rest.strip_suffix(')'))
+            .filter(|inner| !inner.contains(['(', ')']))
+        {
+            let text = self.capture(|shell| shell.run_text(command)).map_or(UNKNOWN.into(), |lines| lines.join("\n"));
+            return vec![Part { text, splits: !raw.starts_with('"'), globs: !raw.starts_with('"') }];
         }
         let is_affordable = self.spend(raw.len() / 16) && !is_too_deep(raw);
         let Some(pieces) = is_affordable.then(|| word::parse(raw, &OPTIONS).ok()).flatten() else {

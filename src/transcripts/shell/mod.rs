@@ -16,6 +16,9 @@ mod walk;
 mod wildcards;
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 pub use outcome::{Ending, Output};
 pub use parsing::{MAX_COMMAND_BYTES, MAX_NESTING};
@@ -74,11 +77,9 @@ pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &R
 
 /// False only when the command surely leaves the shell where it was.
 pub fn may_change_folder(command: &str) -> bool {
-    let moves = ["cd", "pushd", "popd", "sl", "chdir", "Set-Location", "Push-Location", "Pop-Location"];
-    command
-        .as_bytes()
-        .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'-')
-        .any(|word| moves.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word)))
+    static MOVES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i-u)\b(?:cd|pushd|popd|sl|chdir)\b|-Location").unwrap());
+    MOVES.is_match(command)
 }
 
 /// Whether a path is a file. For one that is not on disk, its ending has to tell.

@@ -42,7 +42,8 @@ pub fn is_too_deep(text: &str) -> bool {
         isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
-    deepest(&mut brackets) > MAX_NESTING || deepest(&mut keywords) > MAX_NESTING * MAX_NESTING
+    deepest(&mut brackets) > MAX_NESTING
+        || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(&mut keywords) > MAX_NESTING * MAX_NESTING)
 }
 
 /// The command without here-documents that are only data, such as a commit message. They are most
