@@ -16,7 +16,7 @@ use super::verdicts::Judgements;
 use super::{Filter, Rows, sql};
 use crate::calendar::Calendar;
 use crate::events::{self, Events, Offer};
-use crate::history::Store;
+use crate::history::Gathered;
 use crate::skills::Inventory;
 use crate::transcripts::Transcript;
 
@@ -47,7 +47,7 @@ pub struct Dataset<'a> {
     pub exports: Option<Exports>,
     transcripts: Vec<&'a Transcript>,
     /// Where sightings of files are remembered.
-    pub(super) store: Option<&'a RefCell<Store>>,
+    pub(super) history: Option<&'a Gathered>,
     /// Why sightings could not be saved.
     pub save_failure: RefCell<Option<anyhow::Error>>,
     offers: OnceCell<Vec<Offer>>,
@@ -66,7 +66,7 @@ impl<'a> Dataset<'a> {
     pub fn new(
         inventory: &'a Inventory,
         transcripts: Vec<&'a Transcript>,
-        store: Option<&'a RefCell<Store>>,
+        history: Option<&'a Gathered>,
         assumptions: Assumptions,
     ) -> Self {
         Self {
@@ -75,7 +75,7 @@ impl<'a> Dataset<'a> {
             assumptions,
             exports: None,
             transcripts,
-            store,
+            history,
             save_failure: RefCell::default(),
             offers: OnceCell::new(),
             catalog: OnceCell::new(),
@@ -85,7 +85,12 @@ impl<'a> Dataset<'a> {
 
     pub(crate) fn catalog(&self) -> Result<&Catalog> {
         get_or_try(&self.catalog, || {
-            let remembered = self.store.map(|store| store.borrow().sightings()).transpose()?.unwrap_or_default();
+            let remembered = self
+                .history
+                .and_then(Gathered::main_store)
+                .map(|store| store.sightings())
+                .transpose()?
+                .unwrap_or_default();
             Ok(Catalog::new(self.inventory, remembered, self.assumptions.calendar.now))
         })
     }
@@ -143,6 +148,9 @@ impl<'a> Dataset<'a> {
             for part in exports.read(table, &stored, &finish)? {
                 frame.vstack_mut_owned(part)?;
             }
+            // One column at a time, so that two whole copies never exist at once.
+            let (height, columns) = (frame.height(), frame.into_columns());
+            frame = DataFrame::new(height, columns.into_iter().map(|column| column.rechunk()).collect())?;
         }
         Ok(frame)
     }

@@ -87,12 +87,11 @@ impl Checks {
     }
 
     fn history(&mut self, gathered: &Gathered) {
-        for store in
-            gathered.sources.iter().filter_map(|source| source.store.as_ref()).filter(|store| store.borrow().exists())
-        {
-            self.add("History", false, Some(paths::of(&store.borrow().path)), "in use");
+        gathered.save();
+        for store in gathered.sources.iter().filter_map(Source::store).filter(|store| store.exists()) {
+            self.add("History", false, Some(paths::of(&store.path)), "in use");
         }
-        gathered.save_failures.iter().for_each(|failure| self.add("History", true, None, format!("{failure:#}")));
+        gathered.save().iter().for_each(|failure| self.add("History", true, None, format!("{failure:#}")));
         for config in &gathered.inventory.locations.claude {
             let is_hooked = SettingsFile::read(config).is_ok_and(|settings| settings.installed_program().is_some());
             let detail =

@@ -60,8 +60,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let (inventory, calendar) = (&workspace.gathered.inventory, workspace.dataset.assumptions.calendar);
     let (mut page, mut rows) = (Page::new(console.width), Vec::new());
-    let stores =
-        workspace.gathered.sources.iter().filter_map(|source: &Source| Some((source, source.store.as_ref()?.borrow())));
+    workspace.gathered.save();
+    let stores = workspace.gathered.sources.iter().filter_map(|source: &Source| Some((source, source.store()?)));
     for (source, store) in stores.filter(|(_, store)| store.exists()) {
         let transcripts: Vec<_> = source.transcripts().collect();
         let derived = events::derive(&transcripts, inventory);
@@ -167,8 +167,9 @@ fn forget(before: Option<&str>, is_confirmed: bool, options: &Options, console: 
     if !is_confirmed && !console::confirm(&format!("Forget {what} for good?"))? {
         return console.line("Nothing was forgotten.");
     }
-    for store in workspace.gathered.sources.iter().filter_map(|source| source.store.as_ref()) {
-        store.borrow_mut().forget(&forgetting)?;
+    workspace.gathered.save();
+    for mut store in workspace.gathered.sources.iter().filter_map(Source::store) {
+        store.forget(&forgetting)?;
     }
     console.line(&format!("Forgot {what}."))
 }

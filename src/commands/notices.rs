@@ -29,7 +29,6 @@ pub fn about_unsaved(failure: &anyhow::Error) {
 }
 
 pub fn about_scan(gathered: &Gathered, options: &Options) {
-    gathered.save_failures.iter().for_each(about_unsaved);
     let mut skipped = Skipped::default();
     gathered.sources.iter().flat_map(Source::present).for_each(|(_, transcript)| skipped += transcript.skipped);
     let unreadable = gathered.sources.iter().map(|source| source.unreadable.len()).sum::<usize>()

@@ -1,4 +1,4 @@
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
@@ -27,11 +27,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     options.require_history("sync")?;
     let workspace = Workspace::open_quietly(options, Thoroughness::Sieved)?;
     let (gathered, dataset) = (workspace.gathered, &workspace.dataset);
-    if let Some(failure) = gathered.save_failures.first() {
-        bail!(
-            "{failure:#}. What was stored before is intact. Free some space, or set SKILLSTATS_HOME to a writable folder"
-        );
-    }
+    ensure!(gathered.save().is_empty(), "history is not up to date. What was stored before is intact");
     notices::about_scan(gathered, options);
     // Judging is what records the files that skills have now.
     dataset.judgements()?;

@@ -69,16 +69,23 @@ impl Workspace {
             _ if transcripts.is_empty() && options.from.is_empty() => Plan::WithoutHistory,
             _ => Plan::Only(transcripts),
         };
-        let gathered =
+        let gathered: &'static Gathered =
             Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
-        let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), gathered.main_store(), assumptions);
+        // Saving waits on the disk, and the answer need not.
+        std::thread::spawn(|| gathered.save());
+        let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), Some(gathered), assumptions);
         if !options.from.is_empty() {
             dataset.exports = Some(Exports::open(&existing(&options.from), &gathered.inventory)?);
         }
-        let skills = selection::skills(&dataset, &options.skill)?;
-        let filter =
-            Filter { window, skills, projects: selection::projects(&dataset, &options.project)?, agent: options.agent };
-        Ok(Self { gathered, dataset, filter, shows_all: options.all, _demo_home: demo_home })
+        // From here on, even an error waits for the save.
+        let mut workspace =
+            Self { gathered, dataset, filter: Filter::default(), shows_all: options.all, _demo_home: demo_home };
+        let (skills, projects) = (
+            selection::skills(&workspace.dataset, &options.skill)?,
+            selection::projects(&workspace.dataset, &options.project)?,
+        );
+        workspace.filter = Filter { window, skills, projects, agent: options.agent };
+        Ok(workspace)
     }
 
     pub fn view(&self, console: &Console) -> Result<View> {
@@ -116,8 +123,7 @@ impl Workspace {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        if let Some(failure) = self.dataset.save_failure.take().filter(|_| self.gathered.save_failures.is_empty()) {
-            notices::about_unsaved(&failure);
-        }
+        let late = self.dataset.save_failure.take();
+        self.gathered.save().first().or(late.as_ref()).into_iter().for_each(notices::about_unsaved);
     }
 }

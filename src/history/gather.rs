@@ -1,11 +1,11 @@
 //! Brings observations up to date: reads the transcripts that changed, and joins them with history.
 
-use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -42,7 +42,7 @@ pub struct Source {
     pub folders: Vec<PathBuf>,
     pub files: Vec<(Key, TranscriptFile)>,
     pub unreadable: Vec<(PathBuf, String)>,
-    pub store: Option<RefCell<Store>>,
+    store: Option<Mutex<Store>>,
     /// When history was brought up to date before this run.
     pub syncs: Vec<Instant>,
     entries: BTreeMap<Key, Entry>,
@@ -55,8 +55,9 @@ pub struct Source {
 pub struct Gathered {
     pub inventory: Inventory,
     pub sources: Vec<Source>,
-    /// Why history could not be saved. The observations are whole all the same.
-    pub save_failures: Vec<anyhow::Error>,
+    watched: Watched,
+    now: Instant,
+    save_failures: OnceLock<Vec<anyhow::Error>>,
 }
 
 impl Source {
@@ -77,7 +78,7 @@ impl Source {
             folders,
             files,
             unreadable: unreadable.concat(),
-            store: store.map(RefCell::new),
+            store: store.map(Mutex::new),
             syncs,
             entries,
             changed,
@@ -102,6 +103,10 @@ impl Source {
             )
         };
         configs.map(open).collect()
+    }
+
+    pub fn store(&self) -> Option<MutexGuard<'_, Store>> {
+        self.store.as_ref().map(|store| store.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
     }
 
     pub fn transcripts(&self) -> impl Iterator<Item = &Transcript> {
@@ -169,11 +174,11 @@ impl Source {
         is_changed
     }
 
-    fn save(&mut self, watched: &Watched, now: Instant) -> Result<()> {
-        let Some(store) = self.store.as_mut().map(RefCell::get_mut) else { return Ok(()) };
+    fn save(&self, watched: &Watched, now: Instant) -> Result<()> {
+        let Some(mut store) = self.store() else { return Ok(()) };
         let has_news = !self.changed.is_empty()
             || (store.exists() && (*watched != self.watched || Store::is_sync_due(&self.syncs, now)));
-        let changed = self.entries.iter_mut().filter_map(|(key, entry)| Some((*key, entry, *self.changed.get(key)?)));
+        let changed = self.entries.iter().filter_map(|(key, entry)| Some((*key, entry, *self.changed.get(key)?)));
         if has_news { store.save(changed, watched, now) } else { Ok(()) }
     }
 }
@@ -187,9 +192,18 @@ impl<P: Progress> io::Read for Counted<'_, P> {
 }
 
 impl Gathered {
+    /// Saves what was read, once; a second caller waits for the first. Returns why it could not
+    /// be saved, in which case the observations are whole all the same.
+    pub fn save(&self) -> &[anyhow::Error] {
+        self.save_failures.get_or_init(|| {
+            self.sources.iter().filter_map(|source| source.save(&self.watched, self.now).err()).collect()
+        })
+    }
+
     /// The history that also remembers files, which belong to no one config folder.
-    pub fn main_store(&self) -> Option<&RefCell<Store>> {
-        self.sources.iter().filter_map(|source| source.store.as_ref()).find(|store| store.borrow().exists())
+    pub fn main_store(&self) -> Option<MutexGuard<'_, Store>> {
+        self.save();
+        self.sources.iter().filter_map(Source::store).find(|store| store.exists())
     }
 
     pub fn transcripts(&self) -> Vec<&Transcript> {
@@ -226,6 +240,5 @@ pub fn gather(
             break;
         }
     }
-    let save_failures = sources.iter_mut().filter_map(|source| source.save(&watched, now).err()).collect();
-    Ok(Gathered { inventory, sources, save_failures })
+    Ok(Gathered { inventory, sources, watched, now, save_failures: OnceLock::new() })
 }

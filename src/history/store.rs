@@ -1,5 +1,6 @@
 //! The SQLite file that holds one config folder's history.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -29,6 +30,7 @@ pub struct Store {
     pub(super) connection: Option<Connection>,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub stamp: Stamp,
     pub rules: u64,
@@ -55,12 +57,16 @@ impl Forgetting {
         Some(time) < self.limit(session)
     }
 
+    fn is_empty(&self) -> bool {
+        self.before.is_none() && self.sessions.is_empty()
+    }
+
     fn limit(&self, session: &str) -> Option<Instant> {
         self.before.max(self.sessions.get(session).copied())
     }
 
     pub fn apply(&self, transcript: &mut Transcript) {
-        if self.before.is_none() && self.sessions.is_empty() {
+        if self.is_empty() {
             return;
         }
         let origins = std::mem::take(&mut transcript.origins);
@@ -238,7 +244,7 @@ impl Store {
     /// includes, so that what another process saved meanwhile is taken in and not overwritten.
     pub(super) fn save<'a>(
         &mut self,
-        changed: impl Iterator<Item = (Key, &'a mut Entry, Option<(Stamp, u64)>)>,
+        changed: impl Iterator<Item = (Key, &'a Entry, Option<(Stamp, u64)>)>,
         watched: &Watched,
         now: Instant,
     ) -> Result<()> {
@@ -247,6 +253,7 @@ impl Store {
             let mut select =
                 transaction.prepare("SELECT stamp, rules, checksum, body FROM transcripts WHERE key = ?")?;
             for (key, entry, included) in changed {
+                let mut entry = Cow::Borrowed(entry);
                 let row = select
                     .query_row([key], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))
                     .optional()?;
@@ -254,10 +261,12 @@ impl Store {
                 if let Some((_, _, checksum, body)) =
                     row.filter(|(stamp, rules, ..)| included != Some((*stamp as u64, *rules as u64)))
                 {
-                    entry.transcript.keep_from(decode(checksum, &body)?);
+                    entry.to_mut().transcript.keep_from(decode(checksum, &body)?);
                 }
-                forgetting.apply(&mut entry.transcript);
-                put(transaction, key, entry)?;
+                if !forgetting.is_empty() {
+                    forgetting.apply(&mut entry.to_mut().transcript);
+                }
+                put(transaction, key, &entry)?;
             }
             let folders = watched
                 .folders

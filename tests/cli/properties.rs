@@ -101,6 +101,7 @@ proptest! {
         steps.into_iter().filter(|(_, step)| step % STEPS != 5).for_each(|(which, step)| record(&home, &mut sessions[which], step));
         let events = |plan| {
             let gathered = history::gather(&inventory, &plan, Thoroughness::Sieved, 0, &()).unwrap();
+            assert!(gathered.save().is_empty());
             let events = skillstats::events::derive(&gathered.transcripts(), &gathered.inventory).events;
             events.iter().map(|e| format!("{:?}", (e.id, e.seen.outcome, e.context, e.activation, e.chars, e.origin, &e.skill.id, e.file))).collect::<Vec<_>>()
         };

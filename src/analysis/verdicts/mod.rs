@@ -89,8 +89,8 @@ impl Dataset<'_> {
             seen.led_since.take_if(|_| seen.is_orphan);
             verdict != Some(Verdict::Generated) && catalog.remembered.get(key) != Some(seen)
         });
-        if let Some(store) = self.store {
-            self.save_failure.replace(store.borrow_mut().save_sightings(&changed).err());
+        if let Some(mut store) = self.history.and_then(|history| history.main_store()) {
+            self.save_failure.replace(store.save_sightings(&changed).err());
         }
         Ok(())
     }
