@@ -1,20 +1,37 @@
 -- name: usage
 -- purpose: Activations and loads of each skill, unused installed ones included.
-WITH counted AS (
+WITH flagged AS (
+    -- Tests on text are made once here, which is far cheaper than once in each group.
     SELECT
         skill_id,
-        COUNT(*) FILTER (WHERE kind = 'activation' AND happened) AS activations,
-        COUNT(*) FILTER (WHERE trigger = 'model' AND happened) AS by_model,
-        COUNT(*) FILTER (WHERE trigger = 'user' AND happened) AS by_user,
-        COUNT(*) FILTER (WHERE trigger = 'preload' AND happened) AS by_preload,
-        COUNT(*) FILTER (WHERE kind = 'activation' AND NOT happened) AS failed,
-        COUNT(*) FILTER (WHERE is_load AND kind = 'read') AS reads,
-        COUNT(*) FILTER (WHERE is_load AND kind = 'run') AS runs,
-        COUNT(*) FILTER (WHERE is_load) AS loads,
-        COUNT(*) FILTER (WHERE is_load AND context = 'direct') AS direct,
-        COUNT(DISTINCT session) FILTER (WHERE is_load OR (kind = 'activation' AND happened)) AS sessions,
-        MAX(time) FILTER (WHERE is_load OR (kind = 'activation' AND happened)) AS last_used
+        session,
+        time,
+        is_load,
+        kind = 'activation' AND happened AS is_activation,
+        kind = 'activation' AND NOT happened AS is_failure,
+        trigger = 'model' AND happened AS is_model,
+        trigger = 'user' AND happened AS is_user,
+        trigger = 'preload' AND happened AS is_preload,
+        is_load AND kind = 'read' AS is_read,
+        is_load AND kind = 'run' AS is_run,
+        is_load AND context = 'direct' AS is_direct
     FROM events
+),
+counted AS (
+    SELECT
+        skill_id,
+        COUNT(*) FILTER (WHERE is_activation) AS activations,
+        COUNT(*) FILTER (WHERE is_model) AS by_model,
+        COUNT(*) FILTER (WHERE is_user) AS by_user,
+        COUNT(*) FILTER (WHERE is_preload) AS by_preload,
+        COUNT(*) FILTER (WHERE is_failure) AS failed,
+        COUNT(*) FILTER (WHERE is_read) AS reads,
+        COUNT(*) FILTER (WHERE is_run) AS runs,
+        COUNT(*) FILTER (WHERE is_load) AS loads,
+        COUNT(*) FILTER (WHERE is_direct) AS direct,
+        COUNT(DISTINCT session) FILTER (WHERE is_load OR is_activation) AS sessions,
+        MAX(time) FILTER (WHERE is_load OR is_activation) AS last_used
+    FROM flagged
     GROUP BY skill_id
 )
 SELECT

@@ -109,12 +109,12 @@ impl std::ops::AddAssign for Skipped {
 }
 
 impl Listing {
-    pub fn new<'a>(session: &str, time: Instant, entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
+    pub fn pack<'a>(entries: impl IntoIterator<Item = (&'a str, usize)>) -> String {
         let mut text = String::new();
         for (name, chars) in entries {
             text.extend([&chars.to_string(), " ", name, "\n"]);
         }
-        Self { session: session.into(), time, entries: text }
+        text
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, u32)> {

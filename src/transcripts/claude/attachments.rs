@@ -1,7 +1,13 @@
 //! Attachments: files mentioned with `@`, skill listings, and the ends of background commands.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+use serde_json::value::RawValue;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::calls::take_file_details;
-use super::record::{Details, Record, shaped, text_of};
+use super::record::{Attachment, Details, Record, shaped, text_of};
 use super::{Place, Reader};
 use crate::transcripts::observation::Listing;
 use crate::words::{Kind, Via};
@@ -22,14 +28,34 @@ impl Reader<'_> {
                 self.file(vec![seen]);
             }
             "skill_listing" => {
-                let text: String = shaped(attachment.content);
-                let entries = listing_entries(&text, &attachment.names);
-                self.transcript.listings.push(Listing::new(&place.session, place.time, entries.into_iter()));
+                let (session, entries) = (place.session.clone(), remembered_entries(attachment));
+                self.transcript.listings.push(Listing { session, time: place.time, entries });
             }
             "queued_command" => self.take_notification(&text_of(attachment.prompt)),
             _ => {}
         }
     }
+}
+
+/// A listing is tens of kilobytes, and the same in session after session until a skill changes.
+fn remembered_entries(listing: &Attachment) -> String {
+    const MOST_REMEMBERED: usize = 256;
+    thread_local!(static ENTRIES: RefCell<HashMap<u64, String>> = RefCell::default());
+    let key = xxh3_64_with_seed(listing.content.map_or("", RawValue::get).as_bytes(), listing.names.is_some().into());
+    ENTRIES.with_borrow_mut(|remembered| {
+        if remembered.len() == MOST_REMEMBERED {
+            remembered.clear();
+        }
+        remembered
+            .entry(key)
+            .or_insert_with(|| {
+                Listing::pack(listing_entries(
+                    &shaped::<String>(listing.content),
+                    &shaped::<Vec<String>>(listing.names),
+                ))
+            })
+            .clone()
+    })
 }
 
 /// Each skill's name and the characters of its entry. A description may run over several lines,

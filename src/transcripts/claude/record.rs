@@ -146,7 +146,7 @@ pub struct Attachment<'a> {
     pub filename: Text<'a>,
     pub content: Option<&'a RawValue>,
     pub prompt: Option<&'a RawValue>,
-    pub names: Vec<String>,
+    pub names: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize, Default)]

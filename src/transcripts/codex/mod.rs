@@ -99,11 +99,11 @@ impl<'a> Reader<'a> {
     fn take_message(&mut self, payload: &Payload, time: Instant) {
         for text in texts(payload.content) {
             if text.starts_with("<skills_instructions>") {
-                self.transcript.listings.push(Listing::new(
-                    &self.session,
+                self.transcript.listings.push(Listing {
+                    session: self.session.clone(),
                     time,
-                    text.lines().filter_map(listing_entry),
-                ));
+                    entries: Listing::pack(text.lines().filter_map(listing_entry)),
+                });
             }
             let named = text.strip_prefix("<skill>\n<name>").filter(|_| payload.role.as_deref() == Some("user"));
             let Some((name, rest)) = named.and_then(|rest| rest.split_once("</name>\n<path>")) else { continue };
