@@ -148,9 +148,6 @@ impl<'a> Dataset<'a> {
             for part in exports.read(table, &stored, &finish)? {
                 frame.vstack_mut_owned(part)?;
             }
-            // One column at a time, so that two whole copies never exist at once.
-            let (height, columns) = (frame.height(), frame.into_columns());
-            frame = DataFrame::new(height, columns.into_iter().map(|column| column.rechunk()).collect())?;
         }
         Ok(frame)
     }

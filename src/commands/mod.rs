@@ -109,6 +109,7 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
 }
 
 pub fn main() -> ExitCode {
+    crate::transcripts::shell::silence_parser_panics();
     let cli = Cli::parse();
     let mut console = Console::new(cli.options.format());
     let is_closed_pipe = |error: &anyhow::Error| {

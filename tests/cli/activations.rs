@@ -159,3 +159,29 @@ fn windows_transcripts_read_on_any_host() {
     );
     assert_eq!(home.rows("usage", "skill_id"), ["personal/ship"]);
 }
+
+#[test]
+fn an_early_clients_echo_of_a_call_is_not_a_second_activation() {
+    let home = Home::new();
+    let (folder, mut session) = (home.skill("ship", "", &[]), home.recorder("2025-12-10"));
+    let call = session.call("Skill", json!({"command": "ship"}));
+    session.result(&call, "Launching skill: ship", false, json!({}));
+    session
+        .prompt("<command-message>The \"ship\" skill is running</command-message>\n<command-name>ship</command-name>");
+    session.record(
+        "user",
+        json!({"isMeta": true, "message": {"content": format!("Base directory for this skill: {folder}")}}),
+    );
+    home.save(&session);
+    home.write(
+        "shop/stream.jsonl",
+        session
+            .text
+            .replace("sessionId", "session_id")
+            .replace("parentUuid", "unused")
+            .replace("isMeta", "isSynthetic"),
+    );
+    for line in ["events", "events --transcripts stream.jsonl"] {
+        assert_eq!(home.rows(line, "trigger skill_id"), ["model personal/ship"], "{line}");
+    }
+}

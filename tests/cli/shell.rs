@@ -100,6 +100,10 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
         session.bash(&command, 0, "");
     }
     home.save(session.bash(&format!("{run} {{1..999999}}{{1..999999}}"), 0, ""));
-    assert_eq!(home.rows("usage", "runs"), ["1"]);
-    assert!(home.stderr("usage").contains("3 unparsable shell commands"));
+    home.save(session.bash(&format!("{run} 99999999999999999999>x"), 0, ""));
+    home.save(session.bash(&format!("{run} {} {}", "{a,".repeat(15), "x"), 0, ""));
+    home.save(session.bash(&format!("{run} <<-$( (( then "), 0, ""));
+    assert_eq!(home.rows("usage", "runs"), ["2"]);
+    assert!(!home.stderr("usage").contains("panicked"));
+    assert!(home.stderr("usage").contains("5 unparsable shell commands"));
 }

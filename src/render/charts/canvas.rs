@@ -80,7 +80,7 @@ impl<B: DrawingBackend> Canvas<B> {
                     for (column, row) in dots {
                         self.rectangle(
                             (x + column as f64 * size / 16.0, y + (row as f64 - 8.0) * size / 16.0),
-                            (size / 24.0, size / 24.0),
+                            (size / 14.0, size / 14.0),
                             colour,
                         )?;
                     }

@@ -60,6 +60,9 @@ pub fn draw<B: DrawingBackend>(chart: &Chart, canvas: &Canvas<B>, width: f64) ->
     let room = labels.iter().map(|label| text_width(label, SIZE)).fold(0.0, f64::max).min(width * 0.33);
     let plot = Plot { canvas, left: MARGIN + room + 10.0, right: width - MARGIN, row_height: row_height(chart) };
     for (row, label) in labels.iter().enumerate() {
+        // A file's name tells more than its folder.
+        let is_cramped = matches!(chart.marks, Marks::Files(_) | Marks::Cells(..)) && text_width(label, SIZE) > room;
+        let label = if is_cramped { crate::paths::name(label) } else { label };
         canvas.text(&fitted(label, SIZE, room), (MARGIN, plot.middle(row)), SIZE, INK, HPos::Left)?;
     }
     match &chart.marks {

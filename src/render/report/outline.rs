@@ -124,7 +124,7 @@ fn changes(digest: &Digest) -> Vec<[String; 3]> {
         points.extend(shown.iter().map(|change| {
             point(
                 tag,
-                &change.skill,
+                &format!("{}:", change.skill),
                 &change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail)),
             )
         }));

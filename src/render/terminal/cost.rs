@@ -14,8 +14,11 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
         phrase::number(listing.budget)
     );
     if listing.unused_skills > 0 {
-        let unused = phrase::count(listing.unused_skills, "unused skill");
-        words += &format!(" Turning off {unused} would save ~{} in each.", phrase::number(listing.unused_tokens));
+        let unused = phrase::count(listing.unused_skills, "skill");
+        words += &format!(
+            " Turning off the {unused} unused in this time would save ~{} in each.",
+            phrase::number(listing.unused_tokens)
+        );
     }
     words
 }

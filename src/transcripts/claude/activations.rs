@@ -25,7 +25,7 @@ impl Reader<'_> {
         let has_folder = first.starts_with(BASE_DIRECTORY);
         let links = [record.source_call.as_deref(), record.parent_uuid.as_deref()];
         let mut owner = links.into_iter().flatten().find_map(|link| self.activations.get(link).copied());
-        if self.stream_cwd.is_some() && (is_meta || has_folder) {
+        if self.stream_cwd.is_some() && (is_meta || has_folder || first.starts_with("<command-message>")) {
             // A stream has no parent links: a body belongs to the fork it is in, or to the last result.
             let fork = record.stream_parent_call.as_deref().and_then(|call| self.activations.get(call).copied());
             let lacks_body =

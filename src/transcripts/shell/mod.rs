@@ -15,6 +15,7 @@ mod programs;
 mod walk;
 mod wildcards;
 
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -62,17 +63,31 @@ struct Touch {
 }
 
 pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &Reach) -> Result<Analysis, Unparsed> {
-    let mut shell = walk::Shell::new(cwd, home, reach);
-    match dialect {
-        Dialect::Posix => {
-            let command = parsing::without_inert_text(command);
-            (reach.may_be_reached(&command, cwd) || may_change_folder(&command))
-                .then(|| shell.run_text(&command))
-                .flatten()
-        }
-        Dialect::PowerShell => shell.run_text(&powershell::translate(command)),
+    let walk = || {
+        let mut shell = walk::Shell::new(cwd, home, reach);
+        match dialect {
+            Dialect::Posix => {
+                let command = parsing::without_inert_text(command);
+                (reach.may_be_reached(&command, cwd) || may_change_folder(&command))
+                    .then(|| shell.run_text(&command))
+                    .flatten()
+            }
+            Dialect::PowerShell => shell.run_text(&powershell::translate(command)),
+        };
+        shell.finish()
     };
-    shell.finish()
+    // The parser panics on some odd input, such as a huge number before `>`.
+    catch_unwind(AssertUnwindSafe(walk)).unwrap_or(Err(Unparsed))
+}
+
+/// Keeps the parser's panics, which [`analyse`] turns into [`Unparsed`], off the user's terminal.
+pub fn silence_parser_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("brush-parser")) {
+            report(panic);
+        }
+    }));
 }
 
 /// False only when the command surely leaves the shell where it was.

@@ -16,20 +16,31 @@ pub fn parse(text: &str) -> Option<ast::Program> {
         return None;
     }
     let bare = without_here_documents(text);
-    if is_too_deep(&bare) {
+    if is_deeper_than(MAX_NESTING, &bare) {
         return None;
     }
     let attempt = |text: &str| {
+        // The tokenizer never returns from some delimiters of here-documents that are not plain words.
+        static ODD_DELIMITER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?:^|[^<])<<-?[ \t]*(?:[^\s<]*(?:\$[({\[]|`)|\\\n|""|'')"#).unwrap());
+        if ODD_DELIMITER.is_match(text) {
+            return None;
+        }
         let tokens = brush_parser::uncached_tokenize_str(text, &OPTIONS.tokenizer_options()).ok()?;
         brush_parser::parse_tokens(&tokens, &OPTIONS).ok()
     };
     // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
-    let is_risky = bare.len() < text.len() && is_too_deep(text);
+    let is_risky = bare.len() < text.len() && is_deeper_than(MAX_NESTING, text);
     (!is_risky).then(|| attempt(text)).flatten().or_else(|| (bare != text).then(|| attempt(&bare)).flatten())
 }
 
+/// Within one word the parser takes time exponential in the depth, so the limit is lower.
+pub fn is_too_deep(word: &str) -> bool {
+    is_deeper_than(MAX_NESTING / 2, word)
+}
+
 /// Counts brackets and block keywords without regard to quotes, so it can only overestimate.
-pub fn is_too_deep(text: &str) -> bool {
+fn is_deeper_than(limit: usize, text: &str) -> bool {
     let deepest = |steps: &mut dyn Iterator<Item = isize>| {
         let (_, deepest) =
             steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));
@@ -42,7 +53,7 @@ pub fn is_too_deep(text: &str) -> bool {
         isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
-    deepest(&mut brackets) > MAX_NESTING
+    deepest(&mut brackets) > limit
         || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(&mut keywords) > MAX_NESTING * MAX_NESTING)
 }
 
