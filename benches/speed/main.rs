@@ -93,7 +93,7 @@ fn main() -> Result<()> {
             "dead",
             "cost",
             "events --json",
-            "report",
+            "report --week 2026-W52",
             "chart files -o c.png",
             "query together",
             "export exports",
@@ -113,7 +113,7 @@ fn main() -> Result<()> {
         Home::new("200,000 events", |home| generate::dense(home, 200_000))?.time(&[
             "usage",
             "dead",
-            "report",
+            "report --week 2026-W52",
             "events --json",
             "events --format csv",
         ])?;

@@ -49,19 +49,21 @@ impl Recorder {
         self.record("user", json!({"message": {"role": "user", "content": text}}))
     }
 
+    fn assistant(&mut self, block: Value) -> &mut Self {
+        let (id, usage) =
+            (self.uuid(), json!({"input_tokens": 10, "output_tokens": 100, "cache_read_input_tokens": 20_000}));
+        let message = json!({"model": self.model, "id": format!("msg_{id}"), "role": "assistant", "content": [block], "usage": usage});
+        self.record("assistant", json!({"message": message, "requestId": format!("req_{id}")}))
+    }
+
     pub fn reply(&mut self, text: &str) -> &mut Self {
-        let message = json!({"model": self.model, "id": format!("msg_{}", self.uuid()), "content": [{"type": "text", "text": text}]});
-        self.record("assistant", json!({"message": message}))
+        self.assistant(json!({"type": "text", "text": text}))
     }
 
     /// Adds a tool call, and returns its id.
     pub fn call(&mut self, tool: &str, input: Value) -> String {
         let id = format!("toolu_{}_", self.uuid());
-        let content = json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]);
-        self.record(
-            "assistant",
-            json!({"message": {"model": self.model, "id": format!("msg_{}", self.uuid()), "content": content}}),
-        );
+        self.assistant(json!({"type": "tool_use", "id": id, "name": tool, "input": input}));
         id
     }
 

@@ -88,6 +88,12 @@ pub fn last_value<'a>(block: &'a [u8], key: &str) -> Option<&'a [u8]> {
     tails.find_map(|tail| tail[memmem::find_iter(tail, key).last()?..].split(|byte| *byte == b'"').nth(3))
 }
 
+/// The end of the line before the next one that holds `key`; `at` itself if its own line holds it again.
+pub fn end_before_next(key: &memmem::Finder, text: &[u8], at: usize) -> usize {
+    let next = key.find(&text[at..]).map_or(text.len(), |found| at + found);
+    memrchr(b'\n', &text[at..next]).map_or(at, |newline| at + newline)
+}
+
 fn line_end(block: &[u8], from: usize) -> usize {
     memchr(b'\n', &block[from..]).map_or(block.len(), |at| from + at + 1)
 }

@@ -14,7 +14,7 @@ use self::calls::Pending;
 use self::record::{ForkedFrom, Record, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, last_value};
+use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next, last_value};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::{Agent, Kind, Via};
@@ -206,8 +206,7 @@ impl RecordReader for Reader<'_> {
         let starts: [&[u8]; 2] = [br#"[{"tool_use_id""#, br#"[{"type":"tool_result""#];
         let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#)
             && starts.iter().any(|start| text[at..].starts_with(start));
-        let next = || NEXT_RECORD.find(&text[at..]).map_or(text.len(), |found| at + found);
-        Some(if is_result { memchr::memrchr(b'\n', &text[at..next()]).map_or(at, |newline| at + newline) } else { at })
+        Some(if is_result { end_before_next(&NEXT_RECORD, text, at) } else { at })
     }
 
     fn is_waiting(&self) -> bool {

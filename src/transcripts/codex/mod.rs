@@ -8,20 +8,31 @@ mod script;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
 
 use self::calls::Call;
 use self::record::{Payload, Record, texts};
 use super::observation::{Listing, Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains};
+use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::skills::MANIFEST;
 use crate::words::{Agent, Kind, Trigger, Via};
 
-const MARKERS: [&str; 8] =
-    ["_call\"", "dExecution\"", "_end\"", "kill>", r"kill\u003", "kills_instructions", "k_started\"", "n_context\""];
+const MARKERS: [&str; 9] = [
+    "_call\"",
+    "dExecution\"",
+    "_end\"",
+    "_call_output\"",
+    "kill>",
+    r"kill\u003",
+    "kills_instructions",
+    "k_started\"",
+    "n_context\"",
+];
 const LAST_COMMAND_MARKER: usize = 2;
+const OUTPUT_MARKER: usize = 3;
 
 pub struct Reader<'a> {
     reach: &'a Reach,
@@ -173,6 +184,12 @@ impl RecordReader for Reader<'_> {
 
     fn wants_marked(&self, marker: usize, line: &[u8]) -> bool {
         marker > LAST_COMMAND_MARKER || self.reach.is_named_in(line) || self.reach.is_near(&self.cwd)
+    }
+
+    /// Outputs are most of all bytes, and are found by their ids when they matter.
+    fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
+        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"payload\""));
+        (marker == OUTPUT_MARKER).then(|| end_before_next(&NEXT_RECORD, text, at))
     }
 
     fn is_waiting(&self) -> bool {
