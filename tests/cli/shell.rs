@@ -35,6 +35,7 @@ const CASES: &[(&str, i32, &str, &[&str])] = &[
     ),
     ("@/y.sh", 126, "Permission denied", &["run y.sh refused"]),
     ("@/y.sh", 127, "y.sh: line 3: jq: command not found", &["run y.sh failed"]),
+    ("false && @/x.py; PATH=@:$PATH y.sh", 0, "", &["run y.sh ok"]),
     ("@/y.sh && false", 1, "", &["run y.sh unknown"]),
 ];
 

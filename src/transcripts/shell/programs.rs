@@ -31,7 +31,8 @@ impl Shell<'_> {
             let is_skills = path.as_ref().is_some_and(|path| {
                 shell.reach.covers(path) && !path.contains("venv/") && !path.contains("/node_modules/")
             });
-            if let Some(script) = linked.or(is_skills.then_some(program)) {
+            let on_own_path = (!is_path).then(|| shell.on_own_path(name)).flatten();
+            if let Some(script) = on_own_path.as_deref().or(linked).or(is_skills.then_some(program)) {
                 shell.run_script(script, rest, stdin);
                 return None;
             }
@@ -40,6 +41,13 @@ impl Shell<'_> {
             }
             shell.run_program(name, rest, stdin)
         })
+    }
+
+    /// The skill's script that a bare name finds, when the command itself extended `PATH`.
+    fn on_own_path(&self, name: &str) -> Option<String> {
+        let folders = self.environment.variables.get("PATH")?.split(':').take(16);
+        let mut candidates = folders.filter_map(|folder| self.resolve(&format!("{folder}/{name}")));
+        candidates.find(|path| self.reach.covers(path) && !path.contains("venv/") && Path::new(path).is_file())
     }
 
     pub fn count_command(&mut self) {

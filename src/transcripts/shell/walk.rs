@@ -58,6 +58,12 @@ pub struct Stdin {
     pub file: Option<String>,
 }
 
+/// Whether a pipeline succeeds, if it is just `true` or `false`.
+fn constant_status(pipeline: &ast::Pipeline) -> Option<bool> {
+    let [ast::Command::Simple(only)] = &pipeline.seq[..] else { return None };
+    only.word_or_name.as_ref()?.value.parse::<bool>().ok().map(|succeeds| succeeds != pipeline.bang)
+}
+
 impl<'a> Shell<'a> {
     pub fn new(cwd: &str, home: &str, reach: &'a Reach) -> Self {
         let variables =
@@ -175,8 +181,13 @@ impl<'a> Shell<'a> {
             ast::AndOr::And(pipeline) => (pipeline, false),
             ast::AndOr::Or(pipeline) => (pipeline, true),
         });
-        let (mut printed, mut chain) = (None, 0);
+        let (mut printed, mut chain, mut known_success) = (None, 0, None);
         for (link, (pipeline, is_fallback)) in [(&list.first, false)].into_iter().chain(rest).enumerate() {
+            // What follows `false &&` or `true ||` never runs.
+            if known_success == Some(is_fallback) {
+                continue;
+            }
+            known_success = constant_status(pipeline);
             if link == 0 || is_fallback {
                 self.chains += 1;
                 chain = self.chains;
