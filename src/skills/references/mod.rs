@@ -4,6 +4,7 @@
 //! it is unsure whether some text names a file, it assumes so.
 
 mod index;
+mod lookup;
 mod mentions;
 mod outside;
 mod resolve;
@@ -13,8 +14,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::index::Index;
+use self::lookup::Target;
 use self::mentions::Style;
-use self::resolve::{Hit, Source, Target};
+use self::resolve::{Hit, Source};
 use super::resources::{self, Listing, Resource};
 use super::roles::{self, Role};
 use super::{Identity, Installed, Inventory};

@@ -7,17 +7,15 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::LinkKind;
-use super::index::{Index, SkillIndex};
+use super::index::Index;
+use super::lookup::{Lookup, MAX_CANDIDATES, Target, is_compatible};
 use super::mentions::{self, Mention, Style};
 use crate::paths;
-use crate::skills::roles;
 
 /// A word longer than any path is data.
 const MAX_WORD_BYTES: usize = 512;
 /// Each pattern is tried on every file, so only this many are in one text.
 const MAX_PATTERNS: usize = 256;
-/// With more files of one name than this, the name stands for them all.
-const MAX_CANDIDATES: usize = 64;
 
 pub struct Source<'a> {
     pub skill: Option<usize>,
@@ -25,12 +23,6 @@ pub struct Source<'a> {
     pub style: Style,
     /// Skills whose files this text may name without naming the skill.
     pub close_skills: &'a [usize],
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Target {
-    File(usize),
-    Group(String),
 }
 
 pub struct Hit {
@@ -277,186 +269,5 @@ impl Search<'_> {
             }
             _ => {}
         }
-    }
-}
-
-/// Whether a path as written could be this file's: one of them ends with the other.
-fn is_compatible(written: &str, file: &str) -> bool {
-    let written = written.trim_start_matches(['.', '/']);
-    let file = file.trim_start_matches('.');
-    paths::ends_with(written, file) || paths::ends_with(file, written) || file.ends_with(&format!("/.{written}"))
-}
-
-/// One plain path, looked up in one skill.
-struct Lookup<'a> {
-    index: &'a SkillIndex,
-    path: &'a str,
-    /// The folder of the text that holds it.
-    folder: &'a str,
-    mention: &'a Mention<'a>,
-    is_own: bool,
-}
-
-impl Lookup<'_> {
-    fn targets(&self) -> (Vec<Target>, bool) {
-        let path = self.path.trim_end_matches('/');
-        let name = paths::name(path);
-        let mut targets = Vec::new();
-        if let Some(named) = self.index.by_word.get(name) {
-            if name.contains('.') && !named.files.is_empty() {
-                return self.by_file_name(&named.files, name);
-            }
-            if !self.path.ends_with('/') {
-                targets = self.by_stem(named, name);
-            }
-            targets.extend(self.by_folder(&named.folders, path));
-        }
-        if name.contains('.') {
-            targets.extend(self.by_module(name));
-            targets.extend(self.by_other_ending(name));
-        }
-        // Prose offers a choice as `a.md/b.md`.
-        for part in paths::parent(path).split('/').filter(|part| part.contains('.')) {
-            targets.extend(self.index.by_word.get(part).map(|named| self.some(&named.files, part)).unwrap_or_default());
-        }
-        (targets, false)
-    }
-
-    fn some(&self, files: &[usize], word: &str) -> Vec<Target> {
-        if files.len() > 4 {
-            vec![Target::Group(format!("**/{word}.*"))]
-        } else {
-            files.iter().copied().map(Target::File).collect()
-        }
-    }
-
-    fn by_file_name(&self, files: &[usize], name: &str) -> (Vec<Target>, bool) {
-        let exact =
-            [self.folder, ""].map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
-        let exact: Vec<Target> = exact.into_iter().flatten().copied().map(Target::File).collect();
-        if !exact.is_empty() {
-            return (exact, true);
-        }
-        let compatible = files
-            .iter()
-            .copied()
-            .filter(|file| files.len() <= MAX_CANDIDATES && is_compatible(self.path, &self.index.files[*file]));
-        let compatible: Vec<usize> = compatible.collect();
-        if !compatible.is_empty() {
-            (self.some(&compatible, name), true)
-        } else if self.is_own && !self.path.starts_with("//") {
-            // The folder is wrong, as after a move, but the file is still what the author meant.
-            (self.some(files, name), false)
-        } else {
-            (Vec::new(), false)
-        }
-    }
-
-    fn by_stem(&self, named: &super::index::Named, name: &str) -> Vec<Target> {
-        let is_plainly_a_name = name.contains(['-', '_', '.'])
-            || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
-        let is_prose = self.mention.kind != LinkKind::Needs;
-        let is_named = |file: &&usize| {
-            let file = &self.index.files[**file];
-            let is_script = roles::is_script(file) || paths::extension(file).is_empty();
-            let is_command = is_script && self.mention.is_code && paths::extension(file).is_empty();
-            let is_path = self.path.contains('/') && is_compatible(self.path, paths::split_extension(file).0);
-            // In code, `load_data` is a function far more often than a file.
-            let is_bare = self.mention.is_marked || (is_plainly_a_name && (is_prose || name.contains('-')));
-            is_path || is_command || (is_script && self.mention.is_import) || (is_bare && !self.path.starts_with("//"))
-        };
-        let mut files: Vec<usize> = named.stems.iter().take(MAX_CANDIDATES).filter(is_named).copied().collect();
-        if is_plainly_a_name && is_prose && (self.mention.is_marked || name.contains('-')) && !self.path.contains('/') {
-            files.extend(named.stem_ends.iter().take(MAX_CANDIDATES));
-        }
-        self.some(&files, name)
-    }
-
-    fn by_folder(&self, folders: &[String], path: &str) -> Vec<Target> {
-        static JOINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']\s*[/,]\s*["']([\w.-]+)["']"#).unwrap());
-        let after = self.mention.after;
-        let is_called_one = || {
-            ["folder", "dir", "subfolder", "subdir"]
-                .iter()
-                .any(|noun| after.trim_start_matches([' ', '`', '"', '*']).starts_with(noun))
-        };
-        let is_meant = self.path.contains('/') || self.mention.is_marked || is_called_one();
-        let mut targets = Vec::new();
-        for folder in folders
-            .iter()
-            .take(MAX_CANDIDATES)
-            .filter(|folder| !self.path.starts_with("//") && is_compatible(path, folder))
-        {
-            // `'templates' / 'note.xml'` is one file, which the next word names.
-            let is_joined = JOINED
-                .captures(after)
-                .is_some_and(|next| self.index.by_path.contains_key(&format!("{folder}/{}", &next[1])));
-            if is_meant && !is_joined {
-                targets.push(Target::Group(format!("{folder}/**")));
-            }
-            if self.mention.is_import {
-                targets.extend(self.package(folder));
-            }
-        }
-        targets
-    }
-
-    /// `templates/map.json` for `templates/map.excalidraw`: the pointer is out of date, not the file.
-    fn by_other_ending(&self, name: &str) -> Vec<Target> {
-        let named = self
-            .index
-            .by_word
-            .get(paths::split_extension(name).0)
-            .filter(|_| self.path.contains('/') && self.mention.kind == LinkKind::Points);
-        let is_meant = |file: &&usize| {
-            is_compatible(paths::split_extension(self.path).0, paths::split_extension(&self.index.files[**file]).0)
-        };
-        named
-            .into_iter()
-            .flat_map(|named| named.stems.iter().take(MAX_CANDIDATES))
-            .filter(is_meant)
-            .copied()
-            .map(Target::File)
-            .collect()
-    }
-
-    fn package(&self, folder: &str) -> impl Iterator<Item = Target> {
-        ["__init__.py", "__main__.py"]
-            .map(|entry| self.index.by_path.get(&format!("{folder}/{entry}")))
-            .into_iter()
-            .flatten()
-            .copied()
-            .map(Target::File)
-    }
-
-    /// A dotted module such as `scripts.sum`, or `x.js` standing for `x.ts`.
-    fn by_module(&self, name: &str) -> Vec<Target> {
-        let is_compiled = matches!(paths::extension(name), "js" | "mjs" | "cjs" | "jsx");
-        let mut targets = Vec::new();
-        for (end, _) in name.match_indices('.').chain([(name.len(), "")]) {
-            let Some(named) = self.index.by_word.get(name[..end].rsplit('.').next().unwrap_or_default()) else {
-                continue;
-            };
-            let module = name[..end].replace('.', "/");
-            let is_qualified = module.trim_start_matches('/').contains('/');
-            let is_meant = |file: &&usize| {
-                let (stem, ending) = paths::split_extension(&self.index.files[**file]);
-                match ending {
-                    "py" | "lua" | "java" => self.mention.is_import || (is_qualified && is_compatible(&module, stem)),
-                    "ts" | "tsx" | "mts" | "cts" => is_compiled,
-                    _ => false,
-                }
-            };
-            targets.extend(named.stems.iter().take(MAX_CANDIDATES).filter(is_meant).copied().map(Target::File));
-            targets.extend(
-                named
-                    .folders
-                    .iter()
-                    .take(MAX_CANDIDATES)
-                    .filter(|_| self.mention.is_import)
-                    .flat_map(|folder| self.package(folder)),
-            );
-        }
-        targets
     }
 }

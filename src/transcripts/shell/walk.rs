@@ -187,7 +187,7 @@ impl<'a> Shell<'a> {
             if known_success == Some(is_fallback) {
                 continue;
             }
-            known_success = constant_status(pipeline);
+            known_success = constant_status(pipeline).filter(|_| link == 0);
             if link == 0 || is_fallback {
                 self.chains += 1;
                 chain = self.chains;
