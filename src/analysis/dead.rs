@@ -106,7 +106,9 @@ impl Dataset<'_> {
         // A skill that is only a library for others, or only a hook's scripts, is in use all the same.
         let needed = judged.rows.iter().filter(|row| row.needed_from_outside);
         let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
-        let is_unused = |row: &&CostRow| row.installed && !used.contains(row.skill_id.as_str());
+        // With no session at all, nothing is known to be unused.
+        let has_evidence = self.coverage(&Filter::default())?.sessions > 0;
+        let is_unused = |row: &&CostRow| row.installed && has_evidence && !used.contains(row.skill_id.as_str());
         let describe = |row: &CostRow| UnusedSkill {
             advice: if serve_others.contains(row.skill_id.as_str()) {
                 "keep its files, which other code needs".into()

@@ -95,6 +95,7 @@ fn siblings_agents_and_memory_lead_into_a_skill() {
     home.write(".claude/agents/helper.md", "---\nskills: kit\n---\nRead b.md.");
     home.write(".claude/CLAUDE.md", "Read ~/.claude/skills/kit/c.md.");
     assert_eq!(with(&home, "orphan"), ["d.md"]);
+    assert_eq!(home.json("dead")["unused_skills"], json!([]), "no session has been seen");
     assert_eq!(home.stdout("dead --paths -0"), home.path(".claude/skills/kit/d.md") + "\0");
     assert_eq!((home.status("dead --check"), home.status("dead --check --skill other")), (1, 0));
 }
