@@ -32,6 +32,15 @@ pub fn read_json(path: impl AsRef<Path>) -> io::Result<Value> {
     }
 }
 
+/// One value, or each of a list.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Null => &[],
+        Value::Array(items) => items,
+        one => std::slice::from_ref(one),
+    }
+}
+
 /// The names in a folder, sorted; none if it cannot be listed.
 pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();

@@ -116,6 +116,11 @@ impl<'a> Dataset<'a> {
         )
     }
 
+    /// Some columns of a table, unfiltered.
+    pub(super) fn all_rows<T: DeserializeOwned>(&self, table: Table, columns: &[&'static str]) -> Result<Vec<T>> {
+        Rows::of_frame(&self.table(table, columns, &Filter::default())?).parse()
+    }
+
     /// Every column of a table.
     pub fn whole_table(&self, table: Table, filter: &Filter) -> Result<DataFrame> {
         self.table(table, &table.columns().iter().map(|column| column.name).collect::<Vec<_>>(), filter)

@@ -158,12 +158,7 @@ impl Dataset<'_> {
     }
 
     pub fn skill_names(&self) -> Result<Vec<SkillName>> {
-        super::Rows::of_frame(&self.table(
-            super::tables::Table::Skills,
-            &["skill_id", "skill", "scope", "project"],
-            &Filter::default(),
-        )?)
-        .parse()
+        self.all_rows(super::tables::Table::Skills, &["skill_id", "skill", "scope", "project"])
     }
 
     pub fn labels(&self) -> Result<Labels> {

@@ -57,10 +57,10 @@ impl Workspace {
             let found = inventory.add_named_folder(&user.absolute(folder));
             ensure!(found > 0, "--skills {}: there is no SKILL.md at or under that folder", folder.display());
         }
-        let existing = |typed: &Vec<std::path::PathBuf>| {
+        let absolute = |typed: &Vec<std::path::PathBuf>| {
             typed.iter().map(|path| user.absolute(path).into()).collect::<Vec<std::path::PathBuf>>()
         };
-        let transcripts = existing(&options.transcripts);
+        let transcripts = absolute(&options.transcripts);
         if let Some(absent) = transcripts.iter().find(|path| !path.exists()) {
             anyhow::bail!("--transcripts {}: there is no such file or folder", absent.display());
         }
@@ -75,7 +75,7 @@ impl Workspace {
         std::thread::spawn(|| gathered.save());
         let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), Some(gathered), assumptions);
         if !options.from.is_empty() {
-            dataset.exports = Some(Exports::open(&existing(&options.from), &gathered.inventory)?);
+            dataset.exports = Some(Exports::open(&absolute(&options.from), &gathered.inventory)?);
         }
         // From here on, even an error waits for the save.
         let mut workspace =

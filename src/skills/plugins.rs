@@ -26,7 +26,7 @@ pub(super) fn root_above(skill: &str) -> Option<&str> {
 }
 
 fn paths_listed(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+    disk::items(value).iter().filter_map(Value::as_str)
 }
 
 impl Inventory {
@@ -60,7 +60,7 @@ impl Inventory {
             let mut entries = catalogue.iter().flat_map(|catalogue| catalogue["plugins"].as_array()).flatten();
             let entry = entries.find(|entry| entry["name"] == name).unwrap_or(&Value::Null);
             let plugin = Plugin { marketplace, name, agent: Agent::Claude, entry };
-            for record in records.as_array().map_or(std::slice::from_ref(records), Vec::as_slice) {
+            for record in disk::items(records) {
                 let Some(root) = record["installPath"].as_str().map(paths::clean) else { continue };
                 self.add_plugin(&plugin, &root, true);
                 if root.contains("/plugins/cache/") && paths::name(paths::parent(&root)) == name {

@@ -6,14 +6,12 @@ mod routes;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use self::chances::Chances;
 use self::routes::{Node, Routes};
 use super::dataset::get_or_try;
 use super::files::FileRow;
 use super::tables::Table;
-use super::{Dataset, Filter, Rows, queries};
+use super::{Dataset, Filter, queries};
 use crate::skills::MANIFEST;
 use crate::skills::references::{Link, LinkKind};
 use crate::skills::roles::Role;
@@ -52,18 +50,15 @@ struct Judge<'a> {
 }
 
 impl Dataset<'_> {
-    fn all_rows<T: DeserializeOwned>(&self, table: Table, columns: &[&'static str]) -> Result<Vec<T>> {
-        Rows::of_frame(&self.table(table, columns, &Filter::default())?).parse()
-    }
-
     pub fn judgements(&self) -> Result<&Judgements> {
         get_or_try(&self.judgements, || {
             let mut rows: Vec<FileRow> = self.rows(queries::FILES, &Filter::default())?;
             let on_disk: Vec<OnDisk> = self.all_rows(Table::Files, &["skill_id", "file", "role", "unread"])?;
             let links: Vec<Link> =
                 self.all_rows(Table::Links, &["skill_id", "file", "source_skill_id", "source", "line", "kind"])?;
-            let sightings = self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
-            Chances::new(self.rows(queries::CHANCES, &Filter::default())?, sightings).count_for(&mut rows);
+            let sightings: Vec<chances::Sighted> =
+                self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
+            chances::count(&mut rows, &self.rows(queries::CHANCES, &Filter::default())?, &sightings);
             let judge = Judge::new(&rows, &on_disk, &links, self.assumptions.min_sessions);
             let verdicts: Vec<_> = rows
                 .iter()

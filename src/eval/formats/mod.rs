@@ -12,8 +12,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::case::{Case, Times};
+use crate::disk::{self, items};
+use crate::paths;
 use crate::skills::{MANIFEST, frontmatter};
-use crate::{disk, paths};
 
 /// `skill` names the skill for a format that does not.
 pub fn load(path: &str, skill: Option<&str>) -> Result<Vec<Case>> {
@@ -50,15 +51,6 @@ fn document(path: &str) -> Result<Value> {
         return serde_json::from_str(&text).context("it is not valid JSON");
     }
     frontmatter::parse_yaml(&text).map_err(|fault| anyhow!("line {} is not valid YAML: {}", fault.line, fault.message))
-}
-
-/// One value, or each of a list.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Null => &[],
-        Value::Array(items) => items,
-        one => std::slice::from_ref(one),
-    }
 }
 
 fn text(value: &Value) -> Result<String> {
