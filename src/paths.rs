@@ -56,7 +56,7 @@ pub fn resolve(path: &str, cwd: &str) -> Option<String> {
             Some(clean(&format!("{}:{}", *drive as char, &path[2..])))
         }
         _ if is_absolute(path) => Some(clean(path)),
-        _ => is_absolute(cwd).then(|| clean(&format!("{cwd}/{path}"))),
+        _ => is_absolute(cwd).then(|| clean(&[cwd, "/", path].concat())),
     }
 }
 
@@ -90,18 +90,23 @@ pub fn fold(name: &str) -> String {
     folded
 }
 
+/// `str::rfind` takes longer to set up than a short name takes to search.
+fn last(wanted: u8, path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == wanted)
+}
+
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last(b'/', path).map_or(path, |slash| &path[slash + 1..])
 }
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    last(b'/', path).map_or("", |slash| &path[..slash])
 }
 
 /// A name without its ending, and the ending. A leading dot starts no ending.
 pub fn split_extension(name: &str) -> (&str, &str) {
-    let split = name.rsplit_once('.');
-    split
+    last(b'.', name)
+        .map(|dot| (&name[..dot], &name[dot + 1..]))
         .filter(|(stem, ending)| !stem.is_empty() && !stem.ends_with('/') && !ending.contains('/'))
         .unwrap_or((name, ""))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
@@ -143,8 +143,10 @@ impl Source {
         stale.sort_by_key(|(_, file)| Reverse(file.bytes));
         progress.add_work(stale.iter().map(|(_, file)| file.bytes).sum());
         let read = |buffer: &mut Vec<u8>, (key, file): &(Key, TranscriptFile)| {
-            let transcript = File::open(&file.path)
-                .and_then(|source| transcripts::read(Counted(source, progress), reach, thoroughness, buffer));
+            // What is written after the stamp was taken is for the next run.
+            let transcript = File::open(&file.path).and_then(|source| {
+                transcripts::read(Counted(source, progress).take(file.bytes), reach, thoroughness, buffer)
+            });
             (
                 *key,
                 transcript
@@ -185,7 +187,7 @@ impl Source {
 
 struct Counted<'a, P>(File, &'a P);
 
-impl<P: Progress> io::Read for Counted<'_, P> {
+impl<P: Progress> Read for Counted<'_, P> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|count| self.1.add_done(*count as u64))
     }

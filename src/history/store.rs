@@ -145,6 +145,8 @@ impl Store {
         connection.busy_timeout(Duration::from_secs(60))?;
         // With a rollback journal this is safe against any crash of ours, and saves a slow flush.
         connection.pragma_update(None, "synchronous", "NORMAL")?;
+        // Only a new file takes this, and is then written in fewer calls.
+        connection.pragma_update(None, "page_size", 1 << 14)?;
         Ok(connection)
     }
 

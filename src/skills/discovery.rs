@@ -61,9 +61,7 @@ impl Inventory {
     }
 
     pub(super) fn add_project_skills(&mut self, cwd: &str) {
-        if !Path::new(cwd).is_absolute() {
-            return;
-        }
+        let Some(cwd) = repository::existing_part(cwd).filter(|cwd| !self.visited.contains(*cwd)) else { return };
         let root = repository::root(cwd);
         for folder in paths::ancestors(cwd) {
             // A home folder's skills are personal, and another user's are not ours to read.

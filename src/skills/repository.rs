@@ -8,7 +8,14 @@ const WORKTREES: &str = "/.claude/worktrees/";
 
 /// The nearest folder at or above `path` that is a checkout.
 pub fn root(path: &str) -> Option<&str> {
-    paths::ancestors(path).find(|folder| Path::new(folder).is_absolute() && Path::new(folder).join(".git").exists())
+    paths::ancestors(existing_part(path)?).find(|folder| Path::new(folder).join(".git").exists())
+}
+
+/// As much of a path as this machine has. Of another machine's, that is found to be nothing at once.
+pub fn existing_part(path: &str) -> Option<&str> {
+    let exists = |folder: &&str| Path::new(folder).is_absolute() && Path::new(folder).exists();
+    let above_home = paths::conventional_home(path).filter(|home| !exists(home)).map(paths::parent);
+    paths::ancestors(above_home.unwrap_or(path)).find(exists)
 }
 
 /// The same place in the main checkout, when `path` is in a worktree.

@@ -4,10 +4,13 @@
 //! spaced or ordered. One pass over a block finds them all. The reader then says whether a marked
 //! line matters, and can ask for unmarked ones while it waits for a call's result.
 
+use std::cmp::Reverse;
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
 use aho_corasick::packed::{Config, MatchKind, Searcher};
-use memchr::{memchr, memmem, memrchr};
+use foldhash::HashSet;
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 use serde::Deserialize;
 
 use super::lines::Blocks;
@@ -29,37 +32,41 @@ pub const MAX_AWAITED: usize = 32;
 /// makes the search key on two bytes of each marker, which is twice as fast as four.
 const ESCAPE: &str = r"\u";
 
-/// Finds any of the patterns, or an escape, which comes last. `None` if they are too many.
-fn searcher<'a>(patterns: impl Iterator<Item = &'a str> + Clone) -> Option<Searcher> {
-    let build = |config: &mut Config| {
-        config.match_kind(MatchKind::LeftmostLongest).builder().extend(patterns.clone().chain([ESCAPE])).build()
-    };
-    build(Config::new().heuristic_pattern_limits(false)).or_else(|| build(Config::new().only_rabin_karp(true)))
-}
-
 pub struct Markers {
     finder: Searcher,
-    count: usize,
+    texts: Vec<&'static str>,
 }
 
 impl Markers {
-    /// Each should start with a rare pair of bytes.
-    pub fn new(markers: &[&str]) -> Self {
-        Self {
-            finder: searcher(markers.iter().copied()).expect("a few short patterns always build"),
-            count: markers.len(),
-        }
+    /// Between them they should start with no more than seven pairs of bytes, all rare.
+    pub fn new(markers: &[&'static str]) -> Self {
+        // The search has eight slots for first pairs and deals them out in order. Two different
+        // pairs in one slot also match each other's halves, which doubles the time.
+        let (mut longest_first, mut pairs) = ([markers, &[ESCAPE]].concat(), HashSet::default());
+        longest_first.sort_by_key(|marker| Reverse(marker.len()));
+        let (firsts, repeats): (Vec<_>, Vec<_>) =
+            longest_first.into_iter().partition(|marker| pairs.insert(&marker[..2]));
+        let texts = [firsts, repeats].concat();
+        let build = |config: &mut Config| config.match_kind(MatchKind::LeftmostFirst).builder().extend(&texts).build();
+        let finder =
+            build(Config::new().heuristic_pattern_limits(false)).or_else(|| build(Config::new().only_rabin_karp(true)));
+        Self { finder: finder.expect("a few short patterns always build"), texts }
     }
+}
+
+/// What the bytes around a marker say of its line.
+pub enum Glance {
+    Wanted,
+    /// It matters if it names a place where a skill may be.
+    IfNamed,
+    /// The marker starts nothing that matters, and the search may go on from here.
+    DullUntil(usize),
 }
 
 pub trait RecordReader {
     fn markers() -> &'static Markers;
-    /// Whether a line that holds the marker with this index can matter.
-    fn wants_marked(&self, marker: usize, line: &[u8]) -> bool;
-    /// For a marker that starts something that cannot matter, where the search may go on.
-    fn end_of_dull_stretch(_marker: usize, _text: &[u8], _at: usize) -> Option<usize> {
-        None
-    }
+    fn glance(&self, marker: &str, text: &[u8], at: usize) -> Glance;
+    fn is_named(&self, line: &[u8]) -> bool;
     /// Whether any unmarked line can matter just now.
     fn is_waiting(&self) -> bool;
     fn awaits(&self, line: &[u8]) -> bool;
@@ -81,11 +88,18 @@ pub fn contains(line: &[u8], needle: &str) -> bool {
 }
 
 /// The string after the last `key` in a block, found without parsing.
-pub fn last_value<'a>(block: &'a [u8], key: &str) -> Option<&'a [u8]> {
+pub fn last_value<'a>(block: &'a [u8], key: &memmem::Finder) -> Option<&'a [u8]> {
     // Searching backwards is slow, so this searches forwards in ever longer tails.
     let mut tails =
         [1 << 10, 1 << 14, usize::MAX].into_iter().map(|length| &block[block.len().saturating_sub(length)..]);
-    tails.find_map(|tail| tail[memmem::find_iter(tail, key).last()?..].split(|byte| *byte == b'"').nth(3))
+    tails.find_map(|tail| Some(value_after(&tail[key.find_iter(tail).last()?..])?.0))
+}
+
+/// The raw string that follows the quoted key at the start of `text`, and the rest.
+pub fn value_after(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let mut quotes = memchr_iter(b'"', text).skip(2);
+    let (open, close) = (quotes.next()?, quotes.next()?);
+    Some((&text[open + 1..close], &text[close + 1..]))
 }
 
 /// The end of the line before the next one that holds `key`; `at` itself if its own line holds it again.
@@ -143,36 +157,37 @@ pub fn run<R: RecordReader>(
 /// The first line of `text` that holds a marker and that the reader wants.
 fn next_wanted<R: RecordReader>(reader: &R, text: &[u8]) -> Option<std::ops::Range<usize>> {
     let markers = R::markers();
-    let (mut line, mut refused, mut from) = (0..0, 0u32, 0);
+    let (mut from, mut unnamed_until) = (0, 0);
     while let Some(hit) = markers.finder.find_in(text, (from..text.len()).into()) {
-        let marker = hit.pattern().as_usize();
-        let is_escape = marker == markers.count;
+        let (marker, at) = (markers.texts[hit.pattern()], hit.start());
         from = hit.end();
-        if is_escape
-            && !matches!(
-                text[from..],
-                [b'0', b'0', b'4'..=b'7', ..] | [b'0', b'0', b'2', b'd' | b'e' | b'D' | b'E', ..]
-            )
-        {
-            continue;
+        match if marker == ESCAPE { glance_at_escape(text, from) } else { reader.glance(marker, text, at) } {
+            Glance::Wanted => return Some(line_around(text, at)),
+            Glance::DullUntil(end) => from = from.max(end),
+            Glance::IfNamed if at < unnamed_until => {}
+            Glance::IfNamed => {
+                let line = line_around(text, at);
+                if reader.is_named(&text[line.clone()]) {
+                    return Some(line);
+                }
+                unnamed_until = line.end;
+            }
         }
-        if let Some(end) = R::end_of_dull_stretch(marker, text, hit.start()) {
-            from = end.max(from);
-            continue;
-        }
-        if hit.start() >= line.end {
-            (line, refused) = (line_around(text, hit.start()), 0);
-        }
-        if refused & 1 << marker == 0 && (is_escape || reader.wants_marked(marker, &text[line.clone()])) {
-            return Some(line);
-        }
-        refused |= 1 << marker;
     }
     None
 }
 
+/// Markers and names are made of letters, `_`, `-` and `.`.
+fn glance_at_escape(text: &[u8], digits: usize) -> Glance {
+    match text[digits..] {
+        [b'0', b'0', b'4'..=b'7', ..] | [b'0', b'0', b'2', b'd' | b'e' | b'D' | b'E', ..] => Glance::Wanted,
+        _ => Glance::DullUntil(digits),
+    }
+}
+
 /// The last record of a block that has a time. A glance finds the time, but its session takes a parse.
 fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
+    static TIME: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("\"timestamp\""));
     #[derive(Deserialize)]
     struct Timed {
         timestamp: String,
@@ -183,13 +198,13 @@ fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
         line.start.checked_sub(1).map(|end| line_around(block, end))
     });
     if !needs_session {
-        let value = last_value(block, "\"timestamp\"")?;
+        let value = last_value(block, &TIME)?;
         return Some(LastRecord {
             time: Some(calendar::parse_instant(std::str::from_utf8(value).ok()?)?),
             session: None,
         });
     }
-    lines.map(|line| &block[line]).filter(|line| contains(line, "\"timestamp\"")).find_map(|line| {
+    lines.map(|line| &block[line]).filter(|line| TIME.find(line).is_some()).find_map(|line| {
         let mut last = None;
         parse_line(line, |record| {
             let timed: Timed = serde_json::from_str(record)?;

@@ -49,10 +49,7 @@ fn remembered_entries(listing: &Attachment) -> String {
         remembered
             .entry(key)
             .or_insert_with(|| {
-                Listing::pack(listing_entries(
-                    &shaped::<String>(listing.content),
-                    &shaped::<Vec<String>>(listing.names),
-                ))
+                Listing::pack(listing_entries(&text_of(listing.content), &shaped::<Vec<String>>(listing.names)))
             })
             .clone()
     })

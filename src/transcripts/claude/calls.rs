@@ -27,9 +27,21 @@ struct ShellCall {
     command: String,
     dialect: Dialect,
     cwd: String,
+    may_move: bool,
     message: String,
     in_background: bool,
     template: Observation,
+}
+
+pub(super) fn kind_of_tool(tool: &[u8]) -> Option<Kind> {
+    Some(match tool {
+        b"Skill" | b"SlashCommand" => Kind::Activation,
+        b"Read" | b"NotebookRead" => Kind::Read,
+        b"Grep" => Kind::Search,
+        b"Edit" | b"Write" | b"MultiEdit" | b"NotebookEdit" => Kind::Edit,
+        b"Bash" | b"PowerShell" | b"Monitor" => Kind::Run,
+        _ => return None,
+    })
 }
 
 pub(super) fn take_file_details(seen: &mut Observation, file: Option<&FileDetails>) {
@@ -68,14 +80,7 @@ impl Reader<'_> {
             if self.pending.contains_key(call) {
                 continue;
             }
-            let kind = match tool {
-                "Skill" | "SlashCommand" => Kind::Activation,
-                "Read" | "NotebookRead" => Kind::Read,
-                "Grep" => Kind::Search,
-                "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Kind::Edit,
-                "Bash" | "PowerShell" | "Monitor" => Kind::Run,
-                _ => continue,
-            };
+            let Some(kind) = kind_of_tool(tool.as_bytes()) else { continue };
             let input: Input = shaped(block.input);
             let observe = |reader: &mut Self, via| Observation {
                 outcome: Outcome::Unknown,
@@ -97,15 +102,19 @@ impl Reader<'_> {
                 }
                 Kind::Run => {
                     let Some(command) = input.command else { continue };
-                    if self.reach.may_be_reached(&command, &place.cwd) {
-                        self.moving_message = Some(message_id.into());
-                    } else if self.moving_message.is_none() && self.stream_cwd.is_none() {
+                    let is_reached = self.reach.may_be_reached(&command, &place.cwd);
+                    if !is_reached && self.moving_message.is_none() && self.stream_cwd.is_none() {
                         continue;
+                    }
+                    let may_move = shell::may_change_folder(&command);
+                    if is_reached && may_move {
+                        self.moving_message = Some(message_id.into());
                     }
                     let call = ShellCall {
                         command: command.into_owned(),
                         dialect: if tool == "PowerShell" { Dialect::PowerShell } else { Dialect::Posix },
                         cwd: place.cwd.clone(),
+                        may_move,
                         message: message_id.into(),
                         in_background: tool == "Monitor" || shaped(input.run_in_background),
                         template: observe(self, Via::Shell),
@@ -135,6 +144,11 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether a command waits that has to learn its folder from the result of the call before it.
+    pub(super) fn awaits_moving_call(&self) -> bool {
+        self.pending.values().any(|pending| matches!(pending.tool, Tool::Shell(_)))
+    }
+
     pub(super) fn take_result(&mut self, block: &Block, record: &Record, place: &Place) {
         let call = block.tool_use_id.as_deref().unwrap_or_default();
         if let Some(Pending { slot, tool }) = self.pending.remove(call) {
@@ -151,7 +165,7 @@ impl Reader<'_> {
                 }
                 Tool::Shell(mut shell) => {
                     // A command that stays where it is ends where it began, and its result knows that best.
-                    if record.cwd.is_some() && !shell::may_change_folder(&shell.command) {
+                    if record.cwd.is_some() && !shell.may_move {
                         shell.cwd.clone_from(&place.cwd);
                     }
                     let is_running =

@@ -3,9 +3,8 @@
 mod activations;
 mod attachments;
 mod calls;
+mod markers;
 mod record;
-
-use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use memchr::memmem::Finder;
@@ -14,16 +13,10 @@ use self::calls::Pending;
 use self::record::{ForkedFrom, Record, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next, last_value};
+use super::sieve::{Glance, LastRecord, MAX_AWAITED, Markers, RecordReader, contains, last_value};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::{Agent, Kind, Via};
-
-const MARKERS: [&str; 7] =
-    ["_use\"", "\"filename\"", "[{\"t", "-message", "Base directory for", "_listing\"", "_boundary\""];
-const CALL_MARKER: usize = 0;
-const MENTION_MARKER: usize = 1;
-const CONTENT_MARKER: usize = 2;
 
 /// A transcript that has not said whose it is after this many records is read by markers alone.
 const MAX_HEAD_RECORDS: usize = 64;
@@ -187,26 +180,15 @@ impl<'a> Reader<'a> {
 
 impl RecordReader for Reader<'_> {
     fn markers() -> &'static Markers {
-        static ALL: LazyLock<Markers> = LazyLock::new(|| Markers::new(&MARKERS));
-        &ALL
+        &markers::MARKERS
     }
 
-    fn wants_marked(&self, marker: usize, line: &[u8]) -> bool {
-        !matches!(marker, CALL_MARKER | MENTION_MARKER) || self.reach.is_named_in(line)
+    fn glance(&self, marker: &str, text: &[u8], at: usize) -> Glance {
+        markers::glance(self.reach, marker, text, at)
     }
 
-    /// Tool results are half of all bytes, and are found by their ids when they matter. So the
-    /// search goes on at the next `parentUuid`, which every record that can matter has.
-    fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
-        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
-        if marker != CONTENT_MARKER {
-            // Every line of a message that ends in a call says so.
-            return (marker == CALL_MARKER && text[..at].ends_with(br#""stop_reason":"tool"#)).then_some(at);
-        }
-        let starts: [&[u8]; 2] = [br#"[{"tool_use_id""#, br#"[{"type":"tool_result""#];
-        let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#)
-            && starts.iter().any(|start| text[at..].starts_with(start));
-        Some(if is_result { end_before_next(&NEXT_RECORD, text, at) } else { at })
+    fn is_named(&self, line: &[u8]) -> bool {
+        self.reach.is_named_in(line)
     }
 
     fn is_waiting(&self) -> bool {
@@ -222,12 +204,13 @@ impl RecordReader for Reader<'_> {
             || (!self.unanswered.is_empty() && (contains(line, "\"user\"") || contains(line, "\"assistant\"")))
             || (self.pending.keys().any(|call| contains(line, call)) && is_ending())
             || (self.moving_message.is_some()
-                && contains(line, if self.pending.is_empty() { "\"tool_use\"" } else { "\"tool_use" }))
+                && (contains(line, "\"input\"") || (self.awaits_moving_call() && contains(line, "\"tool_use_id\""))))
     }
 
     /// Older clients open a resumed session's file with the records of the one before it.
     fn may_end_in_another_session(&self, last_block: &[u8]) -> bool {
-        last_value(last_block, "\"sessionId\"") != self.transcript.spans.first().map(|head| head.session.as_bytes())
+        last_value(last_block, &Finder::new("\"sessionId\""))
+            != self.transcript.spans.first().map(|head| head.session.as_bytes())
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

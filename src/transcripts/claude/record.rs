@@ -69,7 +69,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
                 formatter.write_str("text or a list of blocks")
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+            fn visit_bytes<E: serde::de::Error>(self, text: &[u8]) -> Result<Self::Value, E> {
+                let text = simdutf8::basic::from_utf8(text).map_err(E::custom)?;
                 Ok(Content { text: Some(text.to_owned().into()), blocks: Vec::new() })
             }
 
@@ -77,14 +78,15 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
                 Ok(Content { text: None, blocks: Deserialize::deserialize(SeqAccessDeserializer::new(blocks))? })
             }
         }
-        deserializer.deserialize_any(Either)
+        // `serde_json` finds the end of a string much sooner when it is asked for bytes.
+        deserializer.deserialize_bytes(Either)
     }
 }
 
 impl Content<'_> {
     pub fn into_texts(self) -> Vec<String> {
-        let in_blocks = self.blocks.iter().filter_map(|block| shaped(block.text));
-        self.text.map(Cow::into_owned).into_iter().chain(in_blocks).collect()
+        let in_blocks = self.blocks.iter().filter_map(|block| shaped::<Content>(block.text).text);
+        self.text.into_iter().chain(in_blocks).map(Cow::into_owned).collect()
     }
 }
 

@@ -14,25 +14,15 @@ use self::calls::Call;
 use self::record::{Payload, Record, texts};
 use super::observation::{Listing, Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next};
+use super::sieve::{Glance, LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::skills::MANIFEST;
 use crate::words::{Agent, Kind, Trigger, Via};
 
-const MARKERS: [&str; 9] = [
-    "_call\"",
-    "dExecution\"",
-    "_end\"",
-    "_call_output\"",
-    "kill>",
-    r"kill\u003",
-    "kills_instructions",
-    "k_started\"",
-    "n_context\"",
-];
-const LAST_COMMAND_MARKER: usize = 2;
-const OUTPUT_MARKER: usize = 3;
+const COMMAND_MARKERS: [&str; 3] = ["_call\"", "dExecution\"", "_end\""];
+const OUTPUT_MARKER: &str = "_call_output\"";
+const OTHER_MARKERS: [&str; 5] = ["kill>", r"kill\u003", "kills_instructions", "k_started\"", "n_context\""];
 
 pub struct Reader<'a> {
     reach: &'a Reach,
@@ -178,18 +168,23 @@ fn listing_entry(line: &str) -> Option<(&str, usize)> {
 
 impl RecordReader for Reader<'_> {
     fn markers() -> &'static Markers {
-        static ALL: LazyLock<Markers> = LazyLock::new(|| Markers::new(&MARKERS));
+        static ALL: LazyLock<Markers> =
+            LazyLock::new(|| Markers::new(&[&COMMAND_MARKERS[..], &[OUTPUT_MARKER], &OTHER_MARKERS].concat()));
         &ALL
     }
 
-    fn wants_marked(&self, marker: usize, line: &[u8]) -> bool {
-        marker > LAST_COMMAND_MARKER || self.reach.is_named_in(line) || self.reach.is_near(&self.cwd)
+    fn glance(&self, marker: &str, text: &[u8], at: usize) -> Glance {
+        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"payload\""));
+        match marker {
+            // Outputs are most of all bytes, and are found by their ids when they matter.
+            OUTPUT_MARKER => Glance::DullUntil(end_before_next(&NEXT_RECORD, text, at)),
+            _ if COMMAND_MARKERS.contains(&marker) => Glance::IfNamed,
+            _ => Glance::Wanted,
+        }
     }
 
-    /// Outputs are most of all bytes, and are found by their ids when they matter.
-    fn end_of_dull_stretch(marker: usize, text: &[u8], at: usize) -> Option<usize> {
-        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"payload\""));
-        (marker == OUTPUT_MARKER).then(|| end_before_next(&NEXT_RECORD, text, at))
+    fn is_named(&self, line: &[u8]) -> bool {
+        self.reach.is_named_in(line) || self.reach.is_near(&self.cwd)
     }
 
     fn is_waiting(&self) -> bool {

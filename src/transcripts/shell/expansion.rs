@@ -1,9 +1,6 @@
 //! Expands a word as the shell does: braces, `~`, variables, substitutions, splitting and globs.
 
-use std::sync::LazyLock;
-
 use brush_parser::word::{self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
-use regex::Regex;
 
 use super::parsing::{OPTIONS, is_too_deep};
 use super::walk::Shell;
@@ -15,6 +12,16 @@ pub const SEPARATOR: char = '\u{1}';
 
 pub fn is_plain_name(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// The text before `$name`, the name and the text after, if nothing else in it is special in quotes.
+fn around_one_variable(text: &str) -> Option<[&str; 3]> {
+    let (before, rest) = text.split_once('$')?;
+    let (name, after) =
+        rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count());
+    let is_special = |text: &str| text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | b'$' | b'`'));
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit());
+    (is_name && !is_special(before) && !is_special(after)).then_some([before, name, after])
 }
 
 /// A run of expanded text, and whether the shell may still split or glob it.
@@ -43,7 +50,9 @@ impl Shell<'_> {
         let mut words = Vec::new();
         for raw in self.expand_braces(raw) {
             let mut fields: Vec<Option<Field>> = vec![None];
-            for part in self.parts(&raw) {
+            let parts = self.parts(&raw);
+            let may_glob = parts.iter().any(|part| part.globs && part.text.contains(['*', '?', '[']));
+            for part in parts {
                 for (index, piece) in
                     part.text.split(|c: char| c == SEPARATOR || (part.splits && c.is_whitespace())).enumerate()
                 {
@@ -53,8 +62,10 @@ impl Shell<'_> {
                     if let Some(field) = fields.last_mut().filter(|_| !piece.is_empty() || !part.splits) {
                         let field = field.get_or_insert_default();
                         field.text += piece;
-                        field.pattern += &if part.globs { piece.into() } else { glob::Pattern::escape(piece) };
-                        field.is_pattern |= part.globs && piece.contains(['*', '?', '[']) && piece != "[";
+                        if may_glob {
+                            field.pattern += &if part.globs { piece.into() } else { glob::Pattern::escape(piece) };
+                            field.is_pattern |= part.globs && piece.contains(['*', '?', '[']) && piece != "[";
+                        }
                     }
                 }
             }
@@ -98,9 +109,7 @@ impl Shell<'_> {
         {
             return literal(text, false);
         }
-        static VARIABLE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"^"([^"\\$`]*)\$([A-Za-z_][A-Za-z0-9_]*)([^"\\$`]*)"$"#).unwrap());
-        if let Some((_, [before, name, after])) = VARIABLE.captures(raw).map(|word| word.extract()) {
+        if let Some([before, name, after]) = within('"').and_then(around_one_variable) {
             let value = self.variable(name).filter(|value| self.spend(value.len() / 64));
             return literal(&[before, &value.unwrap_or(UNKNOWN.into()), after].concat(), false);
         }

@@ -41,6 +41,11 @@ pub fn is_too_deep(word: &str) -> bool {
 
 /// Counts brackets and block keywords without regard to quotes, so it can only overestimate.
 fn is_deeper_than(limit: usize, text: &str) -> bool {
+    if text.bytes().filter(|byte| matches!(byte, b'(' | b'{' | b'[')).count() <= limit
+        && text.len() <= 2 * MAX_NESTING * MAX_NESTING
+    {
+        return false;
+    }
     let deepest = |steps: &mut dyn Iterator<Item = isize>| {
         let (_, deepest) =
             steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));

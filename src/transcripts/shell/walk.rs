@@ -34,7 +34,8 @@ pub struct Position {
 pub struct Environment {
     pub cwd: String,
     pub earlier_folders: Vec<String>,
-    pub variables: HashMap<String, Rc<str>>,
+    /// Shared until a subshell changes one.
+    pub variables: Rc<HashMap<String, Rc<str>>>,
 }
 
 pub struct Shell<'a> {
@@ -45,6 +46,8 @@ pub struct Shell<'a> {
     /// Lines piped into the current command.
     pub piped: Printed,
     functions: HashMap<String, Rc<CompoundCommand>>,
+    /// A loop runs the same substitutions again and again.
+    parsed: HashMap<String, Option<Rc<ast::Program>>>,
     chains: usize,
     depth: usize,
     work: usize,
@@ -66,8 +69,7 @@ fn constant_status(pipeline: &ast::Pipeline) -> Option<bool> {
 
 impl<'a> Shell<'a> {
     pub fn new(cwd: &str, home: &str, reach: &'a Reach) -> Self {
-        let variables =
-            [("HOME".to_owned(), home.into()), ("USERPROFILE".to_owned(), home.into())].into_iter().collect();
+        let variables = Rc::new(["HOME", "USERPROFILE"].map(|name| (name.into(), home.into())).into_iter().collect());
         Self {
             reach,
             environment: Environment { cwd: cwd.into(), earlier_folders: Vec::new(), variables },
@@ -75,6 +77,7 @@ impl<'a> Shell<'a> {
             analysis: Analysis::default(),
             piped: None,
             functions: HashMap::default(),
+            parsed: HashMap::default(),
             chains: 0,
             depth: 0,
             work: 0,
@@ -94,7 +97,7 @@ impl<'a> Shell<'a> {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
-        self.environment.variables.insert(name.into(), value.into());
+        Rc::make_mut(&mut self.environment.variables).insert(name.into(), value.into());
     }
 
     pub fn resolve(&self, word: &str) -> Option<String> {
@@ -146,7 +149,8 @@ impl<'a> Shell<'a> {
         if !self.spend(text.len() / 16) {
             return None;
         }
-        let Some(program) = parsing::parse(text) else {
+        let Some(program) = self.parsed.entry(text.into()).or_insert_with(|| parsing::parse(text).map(Rc::new)).clone()
+        else {
             // An inner command that is not understood leaves the rest countable.
             self.failed |= self.depth == 0;
             return None;

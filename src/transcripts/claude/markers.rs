@@ -1,0 +1,62 @@
+//! The markers of Claude Code's records, and what the bytes around each one tell without a parse.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::calls::kind_of_tool;
+use crate::paths;
+use crate::transcripts::reach::Reach;
+use crate::transcripts::sieve::{Glance, Markers, end_before_next, value_after};
+use crate::words::Kind;
+
+const TOOL_NAME: &str = "\"name\"";
+const MENTIONED_FILE: &str = "\"filename\"";
+/// The rarest part of `Base directory for this skill: `.
+const BODY: &str = "l: ";
+const RESULT_STARTS: [&str; 2] = [r#"[{"tool_use_id""#, r#"[{"type":"tool_result""#];
+
+pub static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
+    let always_wanted = ["<command-m", r"\u003ccommand-m", r"\u003Ccommand-m", "_listing\"", "_boundary\""];
+    Markers::new(&[&[TOOL_NAME, MENTIONED_FILE, BODY][..], &RESULT_STARTS, &always_wanted].concat())
+});
+
+pub fn glance(reach: &Reach, marker: &str, text: &[u8], at: usize) -> Glance {
+    match marker {
+        TOOL_NAME => at_call(reach, text, at),
+        MENTIONED_FILE => Glance::IfNamed,
+        BODY if !text[..at].ends_with(b"for this skil") => Glance::DullUntil(at),
+        _ if RESULT_STARTS.contains(&marker) => at_result(text, at),
+        _ => Glance::Wanted,
+    }
+}
+
+fn at_call(reach: &Reach, text: &[u8], at: usize) -> Glance {
+    let (tool, rest) = value_after(&text[at..]).unwrap_or_default();
+    match kind_of_tool(tool) {
+        None => Glance::DullUntil(at),
+        Some(Kind::Activation) => Glance::Wanted,
+        Some(Kind::Run) => Glance::IfNamed,
+        // What an edit writes often speaks of skills, but only its path counts.
+        Some(_) => match absolute_file_path(rest) {
+            Some(path) if !reach.is_named_in(path) => Glance::DullUntil(at),
+            _ => Glance::IfNamed,
+        },
+    }
+}
+
+/// The path of a call whose input follows its name and starts as the client writes it.
+fn absolute_file_path(after_name: &[u8]) -> Option<&str> {
+    let input = after_name.strip_prefix(br#","input":{"#)?;
+    let input = input.strip_prefix(br#""replace_all":false,"#).unwrap_or(input);
+    let (path, _) = value_after(input).filter(|_| input.starts_with(br#""file_path""#))?;
+    simdutf8::basic::from_utf8(path).ok().filter(|path| paths::is_absolute(path) && !path.ends_with('\\'))
+}
+
+/// Results are half of all bytes, and are found by their ids when they matter. So the search goes
+/// on at the next `parentUuid`, which every record that can matter has.
+fn at_result(text: &[u8], at: usize) -> Glance {
+    static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
+    let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#);
+    Glance::DullUntil(if is_result { end_before_next(&NEXT_RECORD, text, at) } else { at })
+}
