@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use aho_corasick::AhoCorasick;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::observation::Observation;
@@ -90,12 +90,11 @@ impl Reach {
     }
 
     fn find_commands(&mut self) {
-        let mut folders: Vec<String> = Vec::new();
-        for folder in self.locations.search_path.iter().chain(&self.watched.command_folders) {
-            if !folders.contains(folder) {
-                folders.push(folder.clone());
-            }
-        }
+        let (listed, mut seen) =
+            (self.locations.search_path.iter().chain(&self.watched.command_folders), HashSet::default());
+        // `/bin` is often a link to `/usr/bin`.
+        let folders: Vec<String> =
+            listed.filter(|folder| paths::real(folder).is_some_and(|real| seen.insert(real))).cloned().collect();
         let leads_into_skill = |folder: &String| -> Vec<(String, String)> {
             let real_folder = paths::real(folder).unwrap_or_default();
             if self.covers(&real_folder) {

@@ -3,34 +3,24 @@
 use std::path::Path;
 
 use super::activations::skill_name;
-use super::record::{self, Block, Details, FileDetails, Input, Message, Record, between, number, shaped};
+use super::commands::{Command, ending_of};
+use super::record::{self, Block, Details, FileDetails, Input, Message, Record, number, shaped};
 use super::{Place, Reader};
-use crate::paths;
 use crate::transcripts::observation::{Fork, Observation};
-use crate::transcripts::shell::{self, Analysis, Dialect, Ending};
+use crate::transcripts::shell::{self, Analysis, Dialect};
 use crate::words::{Kind, Outcome, Trigger, Via};
 
 /// A call that waits for its result. Its slot holds what is known so far.
 pub(super) struct Pending {
-    slot: usize,
-    tool: Tool,
+    pub slot: usize,
+    pub tool: Tool,
 }
 
-enum Tool {
+pub(super) enum Tool {
     Skill,
     File { is_ranged: bool },
-    Shell(ShellCall),
+    Shell(Command),
     Background(Analysis, Observation),
-}
-
-struct ShellCall {
-    command: String,
-    dialect: Dialect,
-    cwd: String,
-    may_move: bool,
-    message: String,
-    in_background: bool,
-    template: Observation,
 }
 
 pub(super) fn kind_of_tool(tool: &[u8]) -> Option<Kind> {
@@ -57,16 +47,6 @@ pub(super) fn take_file_details(seen: &mut Observation, file: Option<&FileDetail
 /// The number that the client puts before a line that it read.
 fn line_number(line: &str) -> Option<u32> {
     line.trim_start().split_once(['\t', '→'])?.0.parse().ok()
-}
-
-fn ending_of(text: &str, is_error: bool) -> Ending {
-    let code = text.strip_prefix("Exit code ").and_then(|rest| rest.split_whitespace().next()?.parse().ok());
-    match code {
-        _ if !is_error => Ending::Exited(0),
-        Some(code) => Ending::Exited(code),
-        None if text.starts_with("Command timed out") => Ending::Unknown,
-        None => Ending::Refused,
-    }
 }
 
 impl Reader<'_> {
@@ -110,8 +90,8 @@ impl Reader<'_> {
                     if is_reached && may_move {
                         self.moving_message = Some(message_id.into());
                     }
-                    let call = ShellCall {
-                        command: command.into_owned(),
+                    let call = Command {
+                        text: command.0.into_owned(),
                         dialect: if tool == "PowerShell" { Dialect::PowerShell } else { Dialect::Posix },
                         cwd: place.cwd.clone(),
                         may_move,
@@ -144,11 +124,6 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether a command waits that has to learn its folder from the result of the call before it.
-    pub(super) fn awaits_moving_call(&self) -> bool {
-        self.pending.values().any(|pending| matches!(pending.tool, Tool::Shell(_)))
-    }
-
     pub(super) fn take_result(&mut self, block: &Block, record: &Record, place: &Place) {
         let call = block.tool_use_id.as_deref().unwrap_or_default();
         if let Some(Pending { slot, tool }) = self.pending.remove(call) {
@@ -163,89 +138,20 @@ impl Reader<'_> {
                 Tool::File { is_ranged } => {
                     finish_file(&mut self.slots[slot][0], &text, is_error, &details(), is_ranged)
                 }
-                Tool::Shell(mut shell) => {
+                Tool::Shell(mut command) => {
                     // A command that stays where it is ends where it began, and its result knows that best.
-                    if record.cwd.is_some() && !shell.may_move {
-                        shell.cwd.clone_from(&place.cwd);
+                    if record.cwd.is_some() && !command.may_move {
+                        command.cwd.clone_from(&place.cwd);
                     }
-                    let is_running =
-                        shell.in_background || (text.starts_with("Command ") && text.contains("background"));
-                    let ending = if is_running && !is_error { Ending::Unknown } else { ending_of(&text, is_error) };
-                    shell.template.provisional = false;
-                    self.finish_shell(slot, shell, ending, &text, place.is_subagent);
+                    command.template.provisional = false;
+                    let ending = ending_of(&command, &text, is_error);
+                    self.end_command(slot, command, ending, &text, place.is_subagent);
                 }
                 tool @ Tool::Background(..) => drop(self.pending.insert(call.into(), Pending { slot, tool })),
             }
         }
         if self.moving_message.is_some() && !place.is_subagent {
-            let cwd = self.stream_cwd.as_ref().unwrap_or(&place.cwd);
-            for pending in self.pending.values_mut().take(super::MAX_AWAITED * 8) {
-                match &mut pending.tool {
-                    Tool::Shell(shell) if Some(&shell.message) == self.moving_message.as_ref() => {
-                        shell.cwd.clone_from(cwd)
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-
-    fn finish_shell(&mut self, slot: usize, shell: ShellCall, ending: Ending, output: &str, is_subagent: bool) {
-        let home = self.reach.home_for(&shell.cwd, self.announced_home.as_deref());
-        let is_relevant = self.stream_cwd.is_some() || self.reach.may_be_reached(&shell.command, &shell.cwd);
-        let analysis = is_relevant.then(|| shell::analyse(&shell.command, shell.dialect, &shell.cwd, home, self.reach));
-        if let Some(Ok(analysis)) = &analysis {
-            self.slots[slot] = analysis.observations(&shell.template, ending, &shell::Output::of(output), self.reach);
-        }
-        if self.slots[slot].is_empty() && !shell.template.provisional {
-            self.transcript.cleared.push(shell.template.call.clone());
-        }
-        match analysis {
-            Some(Ok(analysis)) => {
-                if let (Some(cwd), Some(launch)) = (&mut self.stream_cwd, self.transcript.spans.first())
-                    && !is_subagent
-                    && ending == Ending::Exited(0)
-                {
-                    // The client goes back to the project when a command leaves it.
-                    cwd.clone_from(if paths::below(&analysis.cwd, &launch.cwd).is_some() {
-                        &analysis.cwd
-                    } else {
-                        &launch.cwd
-                    });
-                }
-                if ending == Ending::Unknown && !self.slots[slot].is_empty() {
-                    self.pending.insert(
-                        shell.template.call.clone(),
-                        Pending { slot, tool: Tool::Background(analysis, shell.template) },
-                    );
-                }
-            }
-            Some(Err(shell::Unparsed)) => self.transcript.skipped.unparsed_commands += 1,
-            None => {}
-        }
-    }
-
-    pub(super) fn take_notification(&mut self, text: &str) {
-        let Some(call) = between(text, "<tool-use-id>", "</tool-use-id>") else { return };
-        let Some(Pending { slot, tool: Tool::Background(analysis, template) }) = self.pending.get(call) else { return };
-        let code = text
-            .rsplit_once("exit code ")
-            .and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
-        let ending = match between(text, "<status>", "</status>") {
-            Some("completed") => Ending::Exited(0),
-            Some("failed") => Ending::Exited(code.unwrap_or(1)),
-            _ => Ending::Unknown,
-        };
-        self.slots[*slot] = analysis.observations(template, ending, &shell::Output::default(), self.reach);
-        self.pending.remove(call);
-    }
-
-    /// A killed client leaves a call with no result, though its command ran.
-    pub(super) fn close_pending(&mut self) {
-        for (_, Pending { slot, tool }) in std::mem::take(&mut self.pending) {
-            if let Tool::Shell(shell) = tool {
-                self.finish_shell(slot, shell, Ending::Unknown, "", true);
-            }
+            self.follow_shell_to(&place.cwd);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod activations;
 mod attachments;
 mod calls;
+mod commands;
 mod markers;
 mod record;
 
@@ -10,7 +11,8 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 
 use self::calls::Pending;
-use self::record::{ForkedFrom, Record, shaped};
+use self::commands::Ended;
+use self::record::{Borrowed, ForkedFrom, Record, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
 use super::sieve::{Glance, LastRecord, MAX_AWAITED, Markers, RecordReader, contains, last_value};
@@ -27,6 +29,7 @@ pub struct Reader<'a> {
     /// The observations of each call, in the order of the calls.
     slots: Vec<Vec<Observation>>,
     pending: HashMap<String, Pending>,
+    ended: Vec<Ended>,
     /// The slot of the activation that each call id or record uuid belongs to.
     activations: HashMap<String, usize>,
     /// Activations that nothing has answered since, so their body or model is still to come.
@@ -60,6 +63,7 @@ impl<'a> Reader<'a> {
             transcript: Transcript::new(Agent::Claude),
             slots: Vec::new(),
             pending: HashMap::default(),
+            ended: Vec::new(),
             activations: HashMap::default(),
             unanswered: Vec::new(),
             moving_message: None,
@@ -147,7 +151,7 @@ impl<'a> Reader<'a> {
                 if let Some(nested) = progress.message.filter(|nested| matches!(&*nested.kind, "assistant" | "user")) {
                     let nested = *nested;
                     self.take_record(Record {
-                        session_id: Some(place.session.as_str().into()),
+                        session_id: Some(Borrowed(place.session.as_str().into())),
                         cwd: nested.cwd.or_else(|| record.cwd.clone()),
                         timestamp: nested.timestamp.or_else(|| record.timestamp.clone()),
                         agent_id: progress.agent_id,
@@ -204,7 +208,7 @@ impl RecordReader for Reader<'_> {
             || (!self.unanswered.is_empty() && (contains(line, "\"user\"") || contains(line, "\"assistant\"")))
             || (self.pending.keys().any(|call| contains(line, call)) && is_ending())
             || (self.moving_message.is_some()
-                && (contains(line, "\"input\"") || (self.awaits_moving_call() && contains(line, "\"tool_use_id\""))))
+                && (contains(line, "\"input\"") || (self.awaits_command() && contains(line, "\"tool_use_id\""))))
     }
 
     /// Older clients open a resumed session's file with the records of the one before it.
@@ -218,7 +222,7 @@ impl RecordReader for Reader<'_> {
     }
 
     fn finish(mut self, last: LastRecord) -> Transcript {
-        self.close_pending();
+        self.close_commands();
         let mut transcript = self.transcript;
         // A typed command that no body followed did not activate anything.
         let is_complete = |seen: &Observation| !(seen.provisional && seen.trigger == Some(crate::words::Trigger::User));

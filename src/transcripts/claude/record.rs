@@ -9,7 +9,20 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-type Text<'a> = Option<Cow<'a, str>>;
+type Text<'a> = Option<Borrowed<'a>>;
+
+/// serde borrows a `Cow` only when it is a field by itself.
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
+pub struct Borrowed<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl std::ops::Deref for Borrowed<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
@@ -55,7 +68,7 @@ pub struct Message<'a> {
 /// Content is either one string or a list of blocks.
 #[derive(Default)]
 pub struct Content<'a> {
-    pub text: Text<'a>,
+    pub text: Option<String>,
     pub blocks: Vec<Block<'a>>,
 }
 
@@ -71,7 +84,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
 
             fn visit_bytes<E: serde::de::Error>(self, text: &[u8]) -> Result<Self::Value, E> {
                 let text = simdutf8::basic::from_utf8(text).map_err(E::custom)?;
-                Ok(Content { text: Some(text.to_owned().into()), blocks: Vec::new() })
+                Ok(Content { text: Some(text.into()), blocks: Vec::new() })
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
@@ -86,7 +99,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
 impl Content<'_> {
     pub fn into_texts(self) -> Vec<String> {
         let in_blocks = self.blocks.iter().filter_map(|block| shaped::<Content>(block.text).text);
-        self.text.into_iter().chain(in_blocks).map(Cow::into_owned).collect()
+        self.text.into_iter().chain(in_blocks).collect()
     }
 }
 
