@@ -1,11 +1,15 @@
 //! Reading and writing whole files safely.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
 use serde_json::Value;
+
+use crate::paths;
 
 /// The most text read from one file of a skill, a settings file or a file of cases.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -16,10 +20,43 @@ pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_TEXT_BYTES {
+    read_regular_file(path, metadata.len())
+}
+
+/// As [`read_text`], for a file whose kind and size are known.
+pub fn read_regular_file(path: impl AsRef<Path>, size: u64) -> io::Result<String> {
+    if size > MAX_TEXT_BYTES {
         return Err(io::Error::other(format!("it is over the limit of {} MiB of text", MAX_TEXT_BYTES >> 20)));
     }
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+    let mut bytes = Vec::with_capacity(size as usize);
+    fs::File::open(path)?.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Answers about folders, kept for the run: hundreds of skills and calls share one parent.
+#[derive(Default)]
+pub struct Remembered<T>(Mutex<HashMap<String, T>>);
+
+impl<T: Clone> Remembered<T> {
+    pub fn get(&self, folder: &str, ask: impl FnOnce() -> T) -> T {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(folder).cloned();
+        known.unwrap_or_else(|| {
+            let answer = ask();
+            lock().insert(folder.into(), answer.clone());
+            answer
+        })
+    }
+}
+
+/// As [`paths::real`], and quicker for many entries of one folder.
+pub fn real_entry(path: &str) -> Option<String> {
+    static FOLDERS: LazyLock<Remembered<Option<String>>> = LazyLock::new(Remembered::default);
+    let folder = paths::parent(path);
+    if folder.is_empty() || fs::symlink_metadata(path).ok()?.is_symlink() {
+        return paths::real(path);
+    }
+    Some(FOLDERS.get(folder, || paths::real(folder))? + &path[folder.len()..])
 }
 
 /// Reads a JSON file. One that is absent or empty is `null`.

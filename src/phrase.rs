@@ -44,7 +44,7 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         let part_of = if typed.len() > 2 && name.contains(&typed) { 0.7 } else { 0.0 };
-        strsim::normalized_damerau_levenshtein(&typed, &name).max(part_of)
+        (1.0 - strsim::osa_distance(&typed, &name) as f64 / typed.len().max(name.len()) as f64).max(part_of)
     };
     let mut near: Vec<_> =
         known.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6).collect();

@@ -2,7 +2,7 @@
 //!
 //! Every aggregate is a file in `queries/`. What SQL cannot say, such as a verdict, is here.
 
-mod catalog;
+pub(crate) mod catalog;
 pub mod changes;
 pub mod charts;
 mod columns;

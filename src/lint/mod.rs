@@ -15,9 +15,8 @@ pub use rules::{RULES, Rule};
 pub use score::{Scores, health};
 
 use self::rules::Check;
-use self::subject::{Subject, Whole};
+use self::subject::{Shared, Subject, Whole};
 use crate::analysis::{Dataset, Filter};
-use crate::skills::references::Link;
 use crate::words::words;
 
 words!(Profile {
@@ -41,29 +40,16 @@ pub struct Linted {
 }
 
 pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<Linted> {
-    let (rows, catalog, labels, inventory) =
-        (dataset.files(filter)?, dataset.catalog()?, dataset.labels()?, dataset.inventory);
+    let (rows, inventory) = (dataset.files(filter)?, dataset.inventory);
+    let shared = Shared::new(dataset, settings.profile)?;
     let files: HashMap<&str, _> =
         rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();
-    let mut links: HashMap<&str, Vec<&Link>> = HashMap::default();
-    for link in catalog.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
-        links.entry(&link.skill_id).or_default().push(link);
-    }
     let skills: Vec<_> = inventory
         .installed()
         .filter_map(|(identity, installed)| Some((identity, installed, *files.get(identity.id.as_str())?)))
         .collect();
     let check_skill = |&(identity, installed, files): &(&std::sync::Arc<crate::skills::Identity>, _, _)| {
-        let links = links.get(identity.id.as_str()).map_or(&[][..], Vec::as_slice);
-        let broken_links = catalog.broken_links.get(&identity.id).map_or(&[][..], Vec::as_slice);
-        let subject = Subject::new(
-            identity,
-            labels.of(&identity.id, &identity.name),
-            installed,
-            (files, links, broken_links),
-            inventory,
-            settings.profile,
-        );
+        let subject = Subject::new(identity, installed, files, &shared);
         let run = |rule: &Rule| match rule.check {
             Check::Skill(check) | Check::Both(check, _) if !subject.opts_out_of(rule.name) => {
                 rule.named(check(&subject))
@@ -91,7 +77,7 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
     });
     findings.sort_by(|a, b| (&a.skill, &a.path, a.line, a.rule).cmp(&(&b.skill, &b.path, b.line, b.rule)));
     let scores = Scores::new(
-        skills.iter().map(|(identity, ..)| (identity.id.as_str(), labels.of(&identity.id, &identity.name))),
+        skills.iter().map(|(identity, ..)| (identity.id.as_str(), shared.labels.of(&identity.id, &identity.name))),
         &findings,
     );
     Ok(Linted { findings, scores })

@@ -21,13 +21,34 @@ pub struct Pointer {
     pub form: Form,
 }
 
-static ANCHOR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:\$\{?CLAUDE_SKILL_DIR\}?|\{baseDir\})/").unwrap());
+pub const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"];
+
+fn after_anchor(word: &str) -> Option<&str> {
+    ["${CLAUDE_SKILL_DIR}/", "$CLAUDE_SKILL_DIR/", "{baseDir}/"].iter().find_map(|anchor| word.strip_prefix(anchor))
+}
+
+/// Every path that could be a claim, with examples and the like, found far sooner than by parsing.
+pub fn possible_paths(text: &str, is_main: bool) -> impl Iterator<Item = String> {
+    static STARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let anywhere = r"\]\(|\]:|SKILL_DIR\}?/|\{baseDir\}/";
+        [anywhere.into(), format!(r"{anywhere}|` ?(?:\./)?(?:{})/", USUAL_FOLDERS.join("|"))]
+            .map(|starts| Regex::new(&starts).unwrap())
+    });
+    STARTS[usize::from(is_main)].find_iter(text).filter_map(move |start| {
+        let from = if start.as_str().starts_with('`') { start.start() + 1 } else { start.end() };
+        let rest = text[from..].trim_start();
+        let (rest, ends) =
+            rest.strip_prefix('<').map_or((rest, &[')', '`', ' ', '\n', '\r'][..]), |rest| (rest, &['>', '\n']));
+        Some(plain_path(rest[..rest.floor_char_boundary(1024)].split(ends).next()?)?.0)
+    })
+}
 
 /// The path within the skill that a word spells, if it is a plain one.
 pub fn plain_path(word: &str) -> Option<(String, bool)> {
-    let word = percent_encoding::percent_decode_str(word.split(['#', '?']).next()?).decode_utf8().ok()?;
-    let path = ANCHOR.replace(&word, "");
-    let ending = crate::paths::extension(&path);
+    let word = word.split(['#', '?']).next().filter(|word| word.contains('.'))?;
+    let word = percent_encoding::percent_decode_str(word).decode_utf8().ok()?;
+    let path = after_anchor(&word).unwrap_or(&word);
+    let ending = crate::paths::extension(path);
     let is_file = (1..=5).contains(&ending.len())
         && ending.starts_with(|c: char| c.is_ascii_alphabetic())
         && !matches!(ending, "com" | "org" | "io" | "net");
@@ -44,13 +65,15 @@ pub fn pointers(text: &str) -> Vec<Pointer> {
         let (word, form) = match &event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => (&**dest_url, Form::Link),
             Event::Code(code) => (
-                code.split(' ').find(|word| ANCHOR.is_match(word) || word.len() == code.len()).unwrap_or_default(),
+                code.split(' ')
+                    .find(|word| after_anchor(word).is_some() || word.len() == code.len())
+                    .unwrap_or_default(),
                 Form::Code,
             ),
             _ => continue,
         };
         if let Some((path, is_anchored)) = plain_path(word) {
-            line += text[counted_to..range.start.max(counted_to)].matches('\n').count();
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..range.start.max(counted_to)]).count();
             counted_to = range.start.max(counted_to);
             found.push(Pointer { path, line, form: if is_anchored { Form::Anchored } else { form } });
         }

@@ -1,9 +1,17 @@
 //! What rules get to look at.
 
+use std::borrow::Cow;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
 use super::{Finding, Profile, Severity};
+use crate::analysis::Dataset;
+use crate::analysis::catalog::Catalog;
 use crate::analysis::cost::ListingCost;
 use crate::analysis::files::FileRow;
-use crate::disk;
+use crate::analysis::usage::Labels;
+use crate::paths;
 use crate::skills::frontmatter::{Document, Syntax};
 use crate::skills::references::Link;
 use crate::skills::{Identity, Installed, Inventory, MANIFEST};
@@ -16,7 +24,6 @@ pub struct Whole<'a> {
 
 pub struct Subject<'a> {
     pub identity: &'a Identity,
-    label: &'a str,
     pub installed: &'a Installed,
     pub document: &'a Document,
     /// Sorted by file.
@@ -25,36 +32,60 @@ pub struct Subject<'a> {
     pub links: &'a [&'a Link],
     pub broken_links: &'a [String],
     /// Each text file that somebody wrote, with its content. Key files are never among them.
-    pub texts: Vec<(&'a FileRow, String)>,
+    pub texts: Vec<(&'a FileRow, Cow<'a, str>)>,
     pub inventory: &'a Inventory,
     pub profile: Profile,
+    shared: &'a Shared<'a>,
+}
+
+/// What all the skills being checked have in common.
+pub struct Shared<'a> {
+    inventory: &'a Inventory,
+    catalog: &'a Catalog,
+    pub labels: Labels,
+    profile: Profile,
+    /// For each skill, the links from its files to its others.
+    links: HashMap<&'a str, Vec<&'a Link>>,
+    /// Each file of each skill, with the folder that holds that skill.
+    siblings_files: HashSet<(&'a str, &'a str)>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(dataset: &'a Dataset, profile: Profile) -> Result<Self> {
+        let (inventory, catalog) = (dataset.inventory, dataset.catalog()?);
+        let mut links: HashMap<&str, Vec<&Link>> = HashMap::default();
+        for link in catalog.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
+            links.entry(&link.skill_id).or_default().push(link);
+        }
+        let holders: HashMap<&str, &str> = inventory
+            .installed()
+            .map(|(identity, installed)| (&*identity.id, paths::parent(installed.root())))
+            .collect();
+        let siblings_files = catalog.files.iter().map(|facts| (holders[&*facts.skill_id], &*facts.file)).collect();
+        Ok(Self { inventory, catalog, labels: dataset.labels()?, profile, links, siblings_files })
+    }
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(
-        identity: &'a Identity,
-        label: &'a str,
-        installed: &'a Installed,
-        (files, links, broken_links): (&'a [FileRow], &'a [&'a Link], &'a [String]),
-        inventory: &'a Inventory,
-        profile: Profile,
-    ) -> Self {
+    pub fn new(identity: &'a Identity, installed: &'a Installed, files: &'a [FileRow], shared: &'a Shared) -> Self {
         let readable = files.iter().filter(|row| row.tokens.is_some() && row.is_authored());
-        let texts = readable
-            .filter_map(|row| Some((row, disk::read_text(format!("{}/{}", installed.root(), row.file)).ok()?)))
-            .collect();
         Self {
             identity,
-            label,
             installed,
             document: installed.document(),
             files,
-            links,
-            broken_links,
-            texts,
-            inventory,
-            profile,
+            links: shared.links.get(identity.id.as_str()).map_or(&[], Vec::as_slice),
+            broken_links: shared.catalog.broken_links.get(&identity.id).map_or(&[], Vec::as_slice),
+            texts: readable.filter_map(|row| Some((row, installed.text_of(&row.file, row.bytes?).ok()?))).collect(),
+            inventory: shared.inventory,
+            profile: shared.profile,
+            shared,
         }
+    }
+
+    /// Whether a skill in the same folder as this one has the file.
+    pub fn is_a_siblings(&self, file: &str) -> bool {
+        self.shared.siblings_files.contains(&(paths::parent(self.installed.root()), file))
     }
 
     pub fn opts_out_of(&self, rule: &str) -> bool {
@@ -79,7 +110,9 @@ impl<'a> Subject<'a> {
 
     pub fn line(&self, file: &str, line: usize) -> Option<&str> {
         let at = self.texts.binary_search_by(|(row, _)| row.file.as_str().cmp(file)).ok()?;
-        self.texts[at].1.lines().nth(line.checked_sub(1)?)
+        let text = &self.texts[at].1;
+        let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+        text[starts.nth(line.checked_sub(1)?)?..].lines().next()
     }
 
     pub fn at(&self, file: &str, line: Option<usize>, finding: Finding) -> Finding {
@@ -88,7 +121,7 @@ impl<'a> Subject<'a> {
             .map(|text| super::rules::without_secrets(text).chars().take(200).collect());
         let path = format!("{}/{file}", self.installed.root());
         Finding {
-            skill: self.label.into(),
+            skill: self.shared.labels.of(&self.identity.id, &self.identity.name).into(),
             skill_id: self.identity.id.clone(),
             file: file.into(),
             line,

@@ -6,10 +6,11 @@ use walkdir::WalkDir;
 
 use super::identity::{self, Identity};
 use super::inventory::{Installed, Inventory, Stray, StrayKind};
-use super::{MANIFEST, repository, roles, settings};
+use super::search::{Found, Search};
+use super::{MANIFEST, repository, settings};
 use crate::locations::Locations;
+use crate::paths;
 use crate::words::Agent;
-use crate::{disk, paths};
 
 const CODEX_DEPTH: usize = 6;
 const NAMED_FOLDER_DEPTH: usize = 10;
@@ -47,12 +48,12 @@ impl Inventory {
                 shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
             let identity = match shape {
                 Some(shape) if shape.folder == skill => shape.identity,
+                _ if is_claudes => {
+                    self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                    continue;
+                }
                 _ => self.identify_unshaped(skill, None),
             };
-            if is_claudes && identity::shape_of(skill, &self.locations).is_some_and(|shape| shape.folder != skill) {
-                self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
-                continue;
-            }
             let mut installed = Installed::folder(skill, None);
             installed.plugin_root = super::plugins::root_above(skill).map(str::to_owned);
             self.add(identity, installed, "");
@@ -111,55 +112,15 @@ impl Inventory {
 
     /// The skill folders between two depths under `folder`. The search stops at each one.
     pub(super) fn find_skills(&mut self, folder: &str, least: usize, most: usize, is_named: bool) -> Vec<String> {
-        let mut found = Vec::new();
-        let mut walk = WalkDir::new(folder).follow_links(true).max_depth(most).sort_by_file_name().into_iter();
-        while let Some(entry) = walk.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) => {
-                    self.note_unreachable(&error, folder);
-                    continue;
-                }
-            };
-            if !entry.file_type().is_dir() || entry.depth() < least {
-                continue;
-            }
-            let path = paths::of(entry.path());
-            let is_copy = is_named && paths::ends_with(&path, ".claude/worktrees");
-            if entry.depth() > 0
-                && (roles::is_dependency_folder(entry.path()) || is_copy)
-                && !entry.path().join(MANIFEST).exists()
-            {
-                walk.skip_current_dir();
-                continue;
-            }
-            // Listing tells the true case even where the file system ignores it.
-            let names = disk::names_in(&path);
-            if names.iter().any(|name| name == MANIFEST) {
-                // A repository may be a skill and hold more of them.
-                if !(is_named && names.iter().any(|name| name == "skills")) {
-                    walk.skip_current_dir();
-                }
-                found.push(path);
-            } else if let Some(name) = names.iter().find(|name| name.eq_ignore_ascii_case(MANIFEST))
-                && (entry.depth() <= 1 || paths::name(paths::parent(&path)) == "skills")
-            {
-                self.strays.insert(Stray { path: format!("{path}/{name}"), kind: StrayKind::WrongCase });
+        let mut skills = Vec::new();
+        for found in (Search { least, most, is_named }).under(folder) {
+            match found {
+                Found::Skill(folder) => skills.push(folder),
+                Found::Stray(stray) => drop(self.strays.insert(stray)),
+                Found::Unreadable(path, cause) => drop(self.problems.insert(path, cause.to_string())),
             }
         }
-        found
-    }
-
-    fn note_unreachable(&mut self, error: &walkdir::Error, searched: &str) {
-        let Some(path) = error.path().filter(|_| error.loop_ancestor().is_none()) else { return };
-        let text = paths::of(path);
-        if path.is_symlink() && !path.exists() {
-            if paths::parent(&text) == searched || paths::name(paths::parent(&text)) == "skills" {
-                self.strays.insert(Stray { path: text, kind: StrayKind::BrokenLink });
-            }
-        } else if let Some(cause) = error.io_error().filter(|_| path.exists()) {
-            self.problems.insert(text, cause.to_string());
-        }
+        skills
     }
 
     fn mark_installer_managed(&mut self) {

@@ -1,12 +1,14 @@
 //! Every skill that is known, on disk or only from transcripts, and the folders that lead to each.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::frontmatter::Document;
+use super::frontmatter::{Document, Syntax};
 use super::identity::{self, Identity};
 use super::settings::Settings;
 use super::{MANIFEST, repository};
@@ -28,6 +30,8 @@ pub struct Installed {
     /// `SKILL.md` or the command file, by the path it is installed under.
     pub manifest: String,
     pub is_command: bool,
+    /// The folder or command file, with every link followed.
+    pub real_root: String,
     /// Each copy of the folder with its plugin version, the installed one first.
     pub copies: Vec<(String, String)>,
     pub agents: BTreeSet<Agent>,
@@ -53,6 +57,14 @@ impl Installed {
 
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| Document::read(&self.manifest))
+    }
+
+    /// The text of a file that the skill's listing holds with this size.
+    pub fn text_of(&self, file: &str, bytes: u64) -> io::Result<Cow<'_, str>> {
+        match (file == MANIFEST).then(|| self.document()) {
+            Some(document) if !matches!(document.syntax, Syntax::Unreadable(_)) => Ok(document.text.as_str().into()),
+            _ => disk::read_regular_file([self.root(), file].join("/"), bytes).map(Into::into),
+        }
     }
 }
 
@@ -221,9 +233,10 @@ impl Inventory {
     }
 
     /// Adds a skill found on disk. Another link to a known folder, or another copy, joins that skill.
-    pub(super) fn add(&mut self, identity: Identity, found: Installed, version: &str) -> usize {
+    pub(super) fn add(&mut self, identity: Identity, mut found: Installed, version: &str) -> usize {
         let place = if found.is_command { &found.manifest } else { found.root() }.to_owned();
-        let real = paths::real(&place).unwrap_or_else(|| place.clone());
+        let real = disk::real_entry(&place).unwrap_or_else(|| place.clone());
+        found.real_root.clone_from(&real);
         let skill = self.at(&real).unwrap_or_else(|| self.register(identity));
         let (agents, is_command) = (found.agents.clone(), found.is_command);
         let installed = self.skills[skill].installed.get_or_insert(found);

@@ -1,6 +1,7 @@
 //! What is on disk: which skills exist, what their frontmatter says, and who refers to which file.
 
 mod discovery;
+mod folders;
 pub mod frontmatter;
 pub mod identity;
 mod inventory;
@@ -9,6 +10,7 @@ pub mod references;
 pub mod repository;
 pub mod resources;
 pub mod roles;
+mod search;
 pub mod settings;
 
 pub use identity::Identity;

@@ -1,6 +1,7 @@
 //! Finds the skills and commands of installed plugins, in every version still on disk.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -22,7 +23,9 @@ struct Plugin<'a> {
 
 /// The folder of the plugin that holds a skill.
 pub(super) fn root_above(skill: &str) -> Option<&str> {
-    paths::ancestors(skill).take(4).find(|folder| MANIFESTS.iter().any(|name| Path::new(folder).join(name).is_file()))
+    static FOLDERS: LazyLock<disk::Remembered<bool>> = LazyLock::new(Default::default);
+    let is_root = |folder: &str| MANIFESTS.iter().any(|name| Path::new(folder).join(name).is_file());
+    paths::ancestors(skill).take(4).find(|folder| FOLDERS.get(folder, || is_root(folder)))
 }
 
 fn paths_listed(value: &Value) -> impl Iterator<Item = &str> {

@@ -1,6 +1,7 @@
 //! Git checkouts: where one starts, and which main checkout a worktree is a copy of.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use crate::{disk, paths};
 
@@ -20,7 +21,11 @@ pub fn existing_part(path: &str) -> Option<&str> {
 
 /// The same place in the main checkout, when `path` is in a worktree.
 pub fn in_main_checkout(path: &str) -> String {
-    let mut path = path.to_owned();
+    static FOLDERS: LazyLock<disk::Remembered<String>> = LazyLock::new(Default::default);
+    FOLDERS.get(path, || leave_worktrees(path.into()))
+}
+
+fn leave_worktrees(mut path: String) -> String {
     while let Some((main, rest)) = path.split_once(WORKTREES) {
         // A worktree's name may have several parts, which its `.git` file settles while it exists.
         if let Some(linked) = follow_git_file(&path).filter(|linked| linked.len() < path.len()) {

@@ -1,9 +1,8 @@
 //! The files in one skill's folder.
 
-use std::path::Path;
+use foldhash::HashSet;
 
-use walkdir::WalkDir;
-
+use super::folders::{self, Entry, Folder};
 use super::roles::{self, Role};
 use super::{Installed, Inventory, MANIFEST};
 use crate::calendar::{self, Instant};
@@ -34,65 +33,69 @@ pub struct Listing {
 }
 
 pub fn list(installed: &Installed, inventory: &Inventory) -> Listing {
-    let mut listing = Listing::default();
-    if installed.is_command {
-        return listing;
+    let mut walk = Walk { inventory, installed, listing: Listing::default(), followed: HashSet::default() };
+    match Folder::open(installed.root().into(), installed.real_root.clone()) {
+        Ok(root) => walk.take(&[&root], &root),
+        Err(_) => walk.listing.gap = Some("its folder cannot be read".into()),
     }
-    let root = installed.root();
-    let real_root = paths::real(root).unwrap_or_default();
-    let mut linked_folders: Vec<(String, String)> = Vec::new();
-    let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).max_depth(MAX_DEPTH).into_iter();
-    let relative = |path: &Path| paths::below(&paths::of(path), root).unwrap_or_default().to_owned();
-    while let Some(entry) = walk.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                match error.path().filter(|_| error.loop_ancestor().is_none()) {
-                    Some(path) if path.is_symlink() && !path.exists() => listing.broken_links.push(relative(path)),
-                    Some(path) => listing.gap = Some(format!("{} cannot be read", relative(path))),
-                    None => {}
+    walk.listing.resources.sort_unstable_by(|a, b| a.file.cmp(&b.file));
+    walk.listing
+}
+
+struct Walk<'a> {
+    inventory: &'a Inventory,
+    installed: &'a Installed,
+    listing: Listing,
+    /// Where the links to folders have led so far.
+    followed: HashSet<String>,
+}
+
+impl Walk<'_> {
+    /// `way` is the folders that lead to `folder`, and itself.
+    fn take(&mut self, way: &[&Folder], folder: &Folder) {
+        for entry in &folder.entries {
+            let file = paths::below(&folder.path_of(entry), self.installed.root()).unwrap_or_default().to_owned();
+            match entry.kind {
+                _ if self.listing.resources.len() == MAX_FILES => {
+                    self.listing.gap = Some(format!("the skill has over {MAX_FILES} files"));
+                    return;
                 }
-                continue;
+                None => self.listing.broken_links.push(file),
+                Some(kind) if kind.is_file() => self.add(file, folder, entry),
+                Some(kind) if kind.is_dir() => self.enter(file, way, folder, entry),
+                Some(_) => {}
             }
-        };
-        let mut file = relative(entry.path());
-        let own_target = entry.path_is_symlink().then(|| paths::real(entry.path())).flatten();
-        if entry.file_type().is_dir() {
-            let is_inner_skill =
-                inventory.at(&paths::of(entry.path())).is_some() && entry.path().join(MANIFEST).exists();
-            let leads_back = own_target.as_ref().is_some_and(|target| {
-                paths::below(&real_root, target).is_some() || linked_folders.iter().any(|(_, seen)| seen == target)
-            });
-            if is_inner_skill || leads_back {
-                walk.skip_current_dir();
-                continue;
-            }
-            if !roles::is_dependency_folder(entry.path()) {
-                linked_folders.extend(own_target.map(|target| (file, target)));
-                continue;
-            }
-            walk.skip_current_dir();
-            file.push('/');
-        } else if !entry.file_type().is_file() {
-            continue;
         }
-        if listing.resources.len() == MAX_FILES {
-            listing.gap = Some(format!("the skill has over {MAX_FILES} files"));
-            break;
+    }
+
+    fn enter(&mut self, file: String, way: &[&Folder], folder: &Folder, entry: &Entry) {
+        if let Some(target) = &entry.target
+            && (folders::leads_back(target, way.iter().copied()) || !self.followed.insert(target.clone()))
+        {
+            return;
         }
-        let Ok(metadata) = entry.metadata() else { continue };
-        let through_folder =
-            || linked_folders.iter().rev().find_map(|(link, to)| Some(format!("{to}/{}", paths::below(&file, link)?)));
+        if roles::holds_dependencies(&entry.name, |_| false) {
+            return self.add(file + "/", folder, entry);
+        }
+        match folder.enter(entry).ok().filter(|_| way.len() < MAX_DEPTH) {
+            Some(inner) if inner.has(MANIFEST) && self.inventory.at(&inner.path).is_some() => {}
+            Some(inner) if inner.is_dependencies() => self.add(file + "/", folder, entry),
+            Some(inner) => self.take(&[way, &[&inner]].concat(), &inner),
+            None => self.listing.gap = Some(format!("{file} cannot be read")),
+        }
+    }
+
+    fn add(&mut self, file: String, folder: &Folder, entry: &Entry) {
+        let Ok(metadata) = entry.metadata() else { return };
         let times = [metadata.created(), metadata.modified()].into_iter().flatten();
-        listing.resources.push(Resource {
+        let real = folder.real_path_of(entry);
+        let is_linked = paths::below(&real, &self.installed.real_root) != Some(file.trim_end_matches('/'));
+        self.listing.resources.push(Resource {
             role: Role::of(&file),
             bytes: if metadata.is_file() { metadata.len() } else { 0 },
             appeared: times.map(calendar::of_system_time).min().unwrap_or_default(),
-            target: own_target.or_else(through_folder),
+            target: is_linked.then_some(real),
             file,
         });
     }
-    listing.resources.sort_unstable_by(|a, b| a.file.cmp(&b.file));
-    listing.broken_links.sort_unstable();
-    listing
 }

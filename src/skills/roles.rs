@@ -98,8 +98,11 @@ const SCRIPT_ENDINGS: &[&str] = &[
 
 /// A folder too big to be worth walking, and never part of a skill's own text.
 pub fn is_dependency_folder(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    DEPENDENCY_FOLDERS.contains(&&*name) || ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| folder.join(mark).exists())
+    holds_dependencies(&folder.file_name().unwrap_or_default().to_string_lossy(), |mark| folder.join(mark).exists())
+}
+
+pub fn holds_dependencies(name: &str, has_file: impl Fn(&str) -> bool) -> bool {
+    DEPENDENCY_FOLDERS.contains(&name) || ["pyvenv.cfg", "CACHEDIR.TAG"].into_iter().any(has_file)
 }
 
 pub fn is_script(file: &str) -> bool {

@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Mutex;
 
 use aho_corasick::AhoCorasick;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::observation::Observation;
@@ -35,7 +34,7 @@ pub struct Reach {
     /// Words of which a command must spell one to get to a skill from outside. `None` when some
     /// name has no plain letters to look for.
     words: Option<AhoCorasick>,
-    real_folders: Mutex<HashMap<String, String>>,
+    real_folders: disk::Remembered<String>,
 }
 
 fn is_under_skills_folder(path: &str) -> bool {
@@ -67,7 +66,7 @@ impl Reach {
         watched.folders.extend(inventory.folders().filter(|folder| !is_under_skills_folder(folder)).map(str::to_owned));
         let locations = inventory.locations.clone();
         let mut reach =
-            Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Mutex::default() };
+            Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Default::default() };
         reach.find_commands();
         let mut names: BTreeSet<&str> = reach.commands.keys().map(|name| plain_part(name)).collect();
         for folder in &reach.watched.folders {
@@ -177,12 +176,8 @@ impl Reach {
     pub fn set_path(&self, observation: &mut Observation, path: String) {
         let is_folder = observation.kind == crate::words::Kind::Activation;
         let folder = if is_folder { &path } else { paths::parent(&path) };
-        let lock = || self.real_folders.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let known = lock().get(folder).cloned();
-        let real_folder = known.unwrap_or_else(|| {
-            let real = paths::real(folder).map_or_else(|| folder.into(), |real| repository::in_main_checkout(&real));
-            lock().insert(folder.into(), real.clone());
-            real
+        let real_folder = self.real_folders.get(folder, || {
+            paths::real(folder).map_or_else(|| folder.into(), |real| repository::in_main_checkout(&real))
         });
         observation.real = (real_folder != folder).then(|| real_folder + &path[folder.len()..]);
         observation.path = Some(path);

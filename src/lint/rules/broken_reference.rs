@@ -1,5 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::lint::pointers::{Form, Pointer, pointers};
+use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers, possible_paths};
 use crate::skills::MANIFEST;
 use crate::{paths, phrase};
 use foldhash::HashSet;
@@ -13,8 +13,6 @@ pub const RULE: Rule = Rule {
         Examples, placeholders, web links and paths in the user's project are left alone. Add the file or mend the path.",
     check: Check::Skill(check),
 };
-
-const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"];
 
 /// Words that show a line to be about a file that is yet to be made, or is somebody else's.
 static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -31,11 +29,13 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
         skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.led_from.is_some()))
     {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
-        for Pointer { path, line, form } in pointers(text) {
-            let (own, top) = (
-                paths::clean(&format!("./{}/{path}", paths::parent(&row.file))),
-                path.split('/').next().unwrap_or_default(),
-            );
+        let beside = |path: &str| paths::clean(&format!("./{}/{path}", paths::parent(&row.file)));
+        let is_listed = |path: &str| names.contains(&paths::fold(path)) || names.contains(&paths::fold(&beside(path)));
+        if possible_paths(text, is_main).all(|path| is_listed(&path)) {
+            continue;
+        }
+        for Pointer { path, line, form } in pointers(text).into_iter().filter(|pointer| !is_listed(&pointer.path)) {
+            let (own, top) = (beside(&path), path.split('/').next().unwrap_or_default());
             let is_claimed = match form {
                 Form::Anchored => true,
                 Form::Link if own.starts_with("..") => paths::name(&path) == MANIFEST && is_main,
@@ -52,19 +52,12 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let is_above = paths::ancestors(root)
                     .take(5)
                     .any(|folder| Path::new(folder).join(&path).symlink_metadata().is_ok());
-                is_above
-                    || Path::new(root).join(&own).symlink_metadata().is_ok()
-                    || [&own, &path].iter().any(|path| names.contains(&paths::fold(path)))
-            };
-            let is_siblings = || {
-                skill.inventory.installed().any(|(_, other)| {
-                    paths::parent(other.root()) == paths::parent(root) && Path::new(other.root()).join(&path).exists()
-                })
+                is_above || Path::new(root).join(&own).symlink_metadata().is_ok()
             };
             let is_hypothetical = || {
                 form == Form::Code
                     && (skill.line(&row.file, line).is_some_and(|line| HYPOTHETICAL.is_match(&line.replace(&path, "")))
-                        || is_siblings())
+                        || skill.is_a_siblings(&path))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
                 let near =

@@ -3,6 +3,7 @@ use crate::analysis::files::FileRow;
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
 use regex::{Captures, Regex};
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 pub const RULE: Rule = Rule {
@@ -17,12 +18,15 @@ const STAND_INS: &str = "you me agent sandbox example test dev foo runner claude
 
 fn check(skill: &Subject) -> Vec<Finding> {
     static HOME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(?:^|[\s"'`=(]|C:)[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#)
-            .unwrap()
+        Regex::new(r#"(?:/home/|/Users/|\\Users\\)([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap()
     });
-    let finding = |(row, text): &(&FileRow, String)| {
+    let finding = |(row, text): &(&FileRow, Cow<str>)| {
         let is_person = |path: &Captures| {
-            !["user", "name"].iter().any(|part| path[1].to_lowercase().contains(part))
+            let before = &text[..path.get_match().start()];
+            let is_whole = before.ends_with("C:")
+                || before.chars().next_back().is_none_or(|c| c.is_whitespace() || "\"'`=(".contains(c));
+            is_whole
+                && !["user", "name"].iter().any(|part| path[1].to_lowercase().contains(part))
                 && !STAND_INS.split_whitespace().any(|stand_in| stand_in.eq_ignore_ascii_case(&path[1]))
         };
         let path = HOME.captures_iter(text).find(is_person)?;
@@ -39,10 +43,5 @@ fn check(skill: &Subject) -> Vec<Finding> {
             ),
         ))
     };
-    skill
-        .texts
-        .iter()
-        .filter(|(row, text)| row.verdict != Verdict::Support && (text.contains("home") || text.contains("Users")))
-        .filter_map(finding)
-        .collect()
+    skill.texts.iter().filter(|(row, _)| row.verdict != Verdict::Support).filter_map(finding).collect()
 }

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
 const ADVISED_LINES: usize = 500;
 
 fn check(skill: &Subject) -> Vec<Finding> {
-    let lines = skill.document.body().trim().lines().count();
+    let lines = memchr::memchr_iter(b'\n', skill.document.body().trim().as_bytes()).count() + 1;
     let finding = || {
         Finding::new(
             Severity::Warning,

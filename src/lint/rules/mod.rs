@@ -80,5 +80,5 @@ impl Rule {
 }
 
 fn line_at(text: &str, byte: usize) -> usize {
-    text[..byte].matches('\n').count() + 1
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..byte]).count() + 1
 }

@@ -11,9 +11,8 @@ pub const RULE: Rule = Rule {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let root = skill.installed.root();
-    let is_folders = |name: &str| {
-        [root, &paths::real(root).unwrap_or_default()].iter().any(|folder| paths::name(folder).nfkc().eq(name.nfkc()))
-    };
+    let is_folders =
+        |name: &str| [root, &skill.installed.real_root].iter().any(|folder| paths::name(folder).nfkc().eq(name.nfkc()));
     let Some(name) = skill.document.text_of("name").filter(|name| !is_folders(name)) else { return Vec::new() };
     let message = format!("the name `{name}` is not the folder's, `{}`", paths::name(root));
     vec![skill.at_key("name", Finding::new(skill.portability(), message, "rename one to match the other"))]

@@ -21,8 +21,15 @@ fn is_executable(_: &str) -> bool {
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {
-    let (mut found, mut reported, mut fence) = (Vec::new(), Vec::new(), None);
-    for (index, line) in skill.document.text.lines().map(str::trim).enumerate() {
+    let text = &skill.document.text;
+    let scripts =
+        skill.files.iter().filter(|row| row.on_disk && roles::is_script(&row.file) && !row.file.ends_with(".ps1"));
+    let mut unreported: Vec<&String> = scripts.map(|row| &row.file).collect();
+    let (mut found, mut fence) = (Vec::new(), None);
+    for (index, line) in text.lines().map(str::trim).enumerate() {
+        if unreported.is_empty() {
+            break;
+        }
         if let Some(language) = line.strip_prefix("```") {
             fence = if fence.is_some() { None } else { Some(language) };
         }
@@ -37,17 +44,14 @@ fn check(skill: &Subject) -> Vec<Finding> {
         };
         for (file, _) in commands.iter().filter_map(|command| plain_path(command.split(' ').next()?.trim_matches('"')))
         {
-            let is_script = roles::is_script(&file)
-                && !file.ends_with(".ps1")
-                && skill.files.iter().any(|row| row.on_disk && row.file == file);
-            if is_script && !reported.contains(&file) && !is_executable(&format!("{}/{file}", skill.installed.root())) {
+            let script = unreported.extract_if(.., |script| **script == file).next();
+            if script.is_some() && !is_executable(&format!("{}/{file}", skill.installed.root())) {
                 let finding = Finding::new(
                     Severity::Warning,
                     format!("{file} is run directly but is not executable"),
                     "run `chmod +x` on it, or name its interpreter",
                 );
                 found.push(skill.at(MANIFEST, Some(index + 1), finding));
-                reported.push(file);
             }
         }
     }

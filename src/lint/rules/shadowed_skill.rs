@@ -17,7 +17,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
     let mut rivals = skill
         .inventory
         .installed()
-        .filter(|(other, _)| other.name == own.name && other.scope < own.scope && own.scope <= Scope::Project);
+        .filter(|(other, _)| other.scope < own.scope && other.name == own.name && own.scope <= Scope::Project);
     let Some((winner, installed)) = rivals.find(|(_, other)| is_claudes(other) && is_claudes(skill.installed)) else {
         return Vec::new();
     };

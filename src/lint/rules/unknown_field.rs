@@ -29,7 +29,7 @@ const CLAUDE_ONLY: [&str; 14] = [
 pub fn misspelling_of(key: &str) -> Option<&'static str> {
     let bare = |key: &str| key.to_lowercase().replace(['-', '_', ' '], "");
     // Short keys a letter apart, such as `mode` and `model`, are different words.
-    let is_near = |known: &&str| strsim::damerau_levenshtein(&bare(key), &bare(known)) <= usize::from(known.len() > 6);
+    let is_near = |known: &&str| strsim::osa_distance(&bare(key), &bare(known)) <= usize::from(known.len() > 6);
     let mut known = SPECIFIED.into_iter().chain(CLAUDE_ONLY);
     if known.clone().any(|known| known == key) { None } else { known.find(is_near) }
 }

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 
 use super::SkillFiles;
+use super::vocabulary::Vocabulary;
 use crate::paths;
 use crate::skills::identity;
 
@@ -15,6 +16,8 @@ pub struct Index {
     pub by_name: HashMap<String, Vec<usize>>,
     /// The names of all files of all skills.
     pub file_names: foldhash::HashSet<String>,
+    /// A word that leads into a skill from outside holds that skill's name, or a file's ending.
+    shared_vocabulary: Vocabulary,
 }
 
 /// What one word can stand for.
@@ -31,6 +34,8 @@ pub struct Named {
 pub struct SkillIndex {
     /// In the order of the skill's listing.
     pub files: Vec<String>,
+    /// All of them in one text.
+    listed: String,
     pub by_path: HashMap<String, usize>,
     pub by_word: HashMap<String, Named>,
     /// Finds the names that are not one plain word, and gives the key to `by_word` for each.
@@ -46,8 +51,8 @@ impl Index {
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
         for (at, skill) in skills.iter().enumerate() {
             let root = skill.installed.root();
-            let real = paths::real(root).unwrap_or_default();
-            for name in [identity::unprefixed(&skill.identity.name), paths::name(root), paths::name(&real)] {
+            let real = &skill.installed.real_root;
+            for name in [identity::unprefixed(&skill.identity.name), paths::name(root), paths::name(real)] {
                 let named = by_name.entry(paths::fold(name)).or_default();
                 if named.last() != Some(&at) {
                     named.push(at);
@@ -55,8 +60,23 @@ impl Index {
             }
         }
         let skills: Vec<SkillIndex> = skills.par_iter().map(SkillIndex::new).collect();
-        let file_names = skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
-        Self { skills, by_name, file_names }
+        let file_names: foldhash::HashSet<String> =
+            skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
+        let mut shared_vocabulary = Vocabulary::default();
+        let endings = file_names.iter().filter_map(|name| name.rsplit('.').find(|part| !part.is_empty()));
+        by_name.keys().map(String::as_str).chain(endings).for_each(|name| shared_vocabulary.add(name));
+        Self { skills, by_name, file_names, shared_vocabulary }
+    }
+
+    /// For the texts of one skill, or for those outside every skill.
+    pub fn vocabulary(&self, skill: Option<usize>) -> Vocabulary {
+        let mut vocabulary = self.shared_vocabulary.clone();
+        for word in skill.iter().flat_map(|skill| self.skills[*skill].by_word.keys()) {
+            vocabulary.add(word);
+            // A pattern may spell only the start, as in `step-*`.
+            word.match_indices(['-', '_']).for_each(|(cut, _)| vocabulary.add(&word[..cut]));
+        }
+        vocabulary
     }
 }
 
@@ -98,7 +118,7 @@ impl SkillIndex {
         let (spellings, words): (Vec<_>, Vec<_>) = odd.into_iter().unzip();
         index.odd_names =
             (!words.is_empty()).then(|| AhoCorasick::new(spellings).ok()).flatten().map(|finder| (finder, words));
-        index.files = files;
+        (index.listed, index.files) = (files.join("\n"), files);
         index
     }
 
@@ -115,6 +135,10 @@ impl SkillIndex {
         let (is_anchored, glob) = group.strip_prefix("./").map_or((false, group), |glob| (true, glob));
         let glob = if is_anchored { glob.to_owned() } else { format!("**/{glob}") };
         let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+        let longest_literal = glob.split(['*', '/']).max_by_key(|literal| literal.len()).unwrap_or_default();
+        if !self.listed.contains(longest_literal) {
+            return Vec::new();
+        }
         let Ok(pattern) = glob::Pattern::new(&glob) else { return Vec::new() };
         // A pattern that matches a folder stands for all that is in it.
         let matches = |file: &str| paths::ancestors(file).any(|path| pattern.matches_with(path, options));

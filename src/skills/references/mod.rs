@@ -8,6 +8,10 @@ mod lookup;
 mod mentions;
 mod outside;
 mod resolve;
+mod vocabulary;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -20,8 +24,8 @@ use self::resolve::{Hit, Source};
 use super::resources::{self, Listing, Resource};
 use super::roles::{self, Role};
 use super::{Identity, Installed, Inventory};
+use crate::paths;
 use crate::words::words;
-use crate::{disk, paths};
 
 words!(LinkKind {
     /// Text names the file, and the agent may follow it.
@@ -77,9 +81,10 @@ pub struct Graph<'a> {
 const BINARY_ENDINGS: &str = "png jpg jpeg gif webp ico bmp tiff avif heic pdf ttf otf woff woff2 eot zip gz tgz xz bz2 zst tar 7z jar \
     whl mp3 mp4 mov wav ogg webm docx xlsx pptx pyc so dylib dll exe wasm bin onnx pt npy npz parquet sqlite db";
 
-fn open(root: &str, resource: &Resource) -> Result<String, Content> {
+fn open<'a>(installed: &'a Installed, resource: &Resource) -> Result<Cow<'a, str>, Content> {
+    static BINARY: LazyLock<HashSet<&str>> = LazyLock::new(|| BINARY_ENDINGS.split_whitespace().collect());
     let ending = paths::extension(&resource.file).to_ascii_lowercase();
-    if BINARY_ENDINGS.split_whitespace().any(|binary| binary == ending) || resource.role == Role::Dependency {
+    if BINARY.contains(ending.as_str()) || resource.role == Role::Dependency {
         return Err(Content::Binary);
     }
     let is_secret = resource.role == Role::Secret || resource.target.as_deref().is_some_and(roles::is_secret);
@@ -91,8 +96,8 @@ fn open(root: &str, resource: &Resource) -> Result<String, Content> {
     {
         return Err(Content::Unopened);
     }
-    match disk::read_text(format!("{root}/{}", resource.file)) {
-        Ok(text) if text.bytes().take(1024).any(|byte| byte == 0) => Err(Content::Binary),
+    match installed.text_of(&resource.file, resource.bytes) {
+        Ok(text) if text.as_bytes()[..text.len().min(1024)].contains(&0) => Err(Content::Binary),
         Ok(text) => Ok(text),
         Err(_) if roles::is_prose(&resource.file) || roles::is_script(&resource.file) => Err(Content::Unread),
         Err(_) => Err(Content::Unopened),
@@ -111,13 +116,15 @@ impl<'a> Graph<'a> {
         let mut skills: Vec<SkillFiles> = folders.par_iter().map(list).collect();
         let index = Index::new(&skills);
         let read_skill = |(at, skill): (usize, &SkillFiles)| -> Vec<(Content, Vec<Hit>)> {
-            let read = |resource: &Resource| match open(skill.installed.root(), resource) {
+            let vocabulary = index.vocabulary(Some(at));
+            let read = |resource: &Resource| match open(skill.installed, resource) {
                 Ok(text) => {
                     let source = Source {
                         skill: Some(at),
                         file: &resource.file,
                         style: Style::of(&resource.file),
                         close_skills: &[],
+                        vocabulary: &vocabulary,
                     };
                     (Content::Text { chars: text.chars().count() as u64 }, index.hits(&source, &text))
                 }
@@ -199,7 +206,7 @@ impl<'a> Builder<'a> {
         }
         let mut first_seen: HashMap<String, (usize, &str)> = HashMap::default();
         for (at, skill) in skills.iter().enumerate() {
-            let root = paths::real(skill.installed.root()).unwrap_or_default();
+            let root = &skill.installed.real_root;
             for resource in &skill.listing.resources {
                 let real = resource.target.clone().unwrap_or_else(|| format!("{root}/{}", resource.file));
                 let (other, other_file) = *first_seen.entry(real).or_insert((at, &resource.file));

@@ -44,7 +44,16 @@ impl Outside {
         } else {
             Style::Script
         };
-        index.hits(&Source { skill: None, file: name, style, close_skills: &self.close_skills }, &text)
+        index.hits(
+            &Source {
+                skill: None,
+                file: name,
+                style,
+                close_skills: &self.close_skills,
+                vocabulary: &index.vocabulary(None),
+            },
+            &text,
+        )
     }
 }
 

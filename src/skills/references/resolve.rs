@@ -1,5 +1,6 @@
 //! Decides which files the words of one text lead to.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use super::LinkKind;
 use super::index::Index;
 use super::lookup::{Lookup, MAX_CANDIDATES, Target, is_compatible};
 use super::mentions::{self, Mention, Style};
+use super::vocabulary::Vocabulary;
 use crate::paths;
 
 /// A word longer than any path is data.
@@ -23,6 +25,7 @@ pub struct Source<'a> {
     pub style: Style,
     /// Skills whose files this text may name without naming the skill.
     pub close_skills: &'a [usize],
+    pub vocabulary: &'a Vocabulary,
 }
 
 pub struct Hit {
@@ -36,8 +39,8 @@ struct Search<'a> {
     index: &'a Index,
     source: &'a Source<'a>,
     file: &'a str,
-    /// The text finds its own folder, so a bare `*.json` in it may mean the skill's files.
-    knows_own_folder: bool,
+    text: &'a str,
+    knows_own_folder: OnceCell<bool>,
     hits: Vec<Hit>,
     found: HashSet<(usize, Target, LinkKind)>,
     patterns: HashMap<(usize, String), bool>,
@@ -48,24 +51,25 @@ struct Search<'a> {
 
 impl Index {
     pub fn hits(&self, source: &Source, text: &str) -> Vec<Hit> {
-        let text = paths::fold(text);
-        let own_folder_signs =
-            ["__file__", "__dirname", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
+        let lower = text.to_ascii_lowercase();
         let mut search = Search {
             index: self,
             source,
             file: &paths::fold(source.file),
-            knows_own_folder: source.style == Style::Script && own_folder_signs.iter().any(|sign| text.contains(sign)),
+            text: &lower,
+            knows_own_folder: OnceCell::new(),
             hits: Vec::new(),
             found: HashSet::default(),
             patterns: HashMap::default(),
             named_skills: source.close_skills.iter().copied().collect(),
             strangers: Vec::new(),
         };
-        mentions::each(&text, source.style, |mention| search.take(&mention));
+        mentions::each(&lower, source.style, &source.vocabulary.places(&lower), |mention| search.take(&mention));
         search.take_strangers();
-        for skill in source.skill.into_iter().chain(search.named_skills.clone()) {
-            search.take_odd_names(skill, &text);
+        let folded = LazyCell::new(|| paths::fold(text));
+        let in_reach = source.skill.into_iter().chain(search.named_skills.clone());
+        for skill in in_reach.filter(|skill| self.skills[*skill].odd_names.is_some()) {
+            search.take_odd_names(skill, &folded);
         }
         search.take_language_rules();
         search.hits
@@ -92,6 +96,13 @@ fn as_glob(word: &str) -> Option<String> {
 }
 
 impl Search<'_> {
+    /// A script that finds its own folder may mean the skill's files by a bare `*.json`.
+    fn knows_own_folder(&self) -> bool {
+        let signs = ["__file__", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
+        self.source.style == Style::Script
+            && *self.knows_own_folder.get_or_init(|| signs.iter().any(|sign| self.text.contains(sign)))
+    }
+
     fn add(&mut self, skill: usize, target: Target, line: Option<u32>, kind: LinkKind) {
         let is_pointless = matches!(target, Target::File(file) if {
             let file = &self.index.skills[skill].files[file];
@@ -108,7 +119,7 @@ impl Search<'_> {
             return;
         }
         if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            // Nearly every word is plain and names nothing.
+            // Most words are plain and name nothing.
             let is_known = self.index.by_name.contains_key(word)
                 || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(word));
             return if is_known {
@@ -144,11 +155,11 @@ impl Search<'_> {
                     .map(|(at, _)| &glob[at + 1..])
                     .filter(|tail| tail.contains('/') && !tail.starts_with('*'));
                 tries.extend([glob].into_iter().chain(tails).map(|glob| (own, glob.to_owned())));
-            } else if self.knows_own_folder
+            } else if self.knows_own_folder()
                 || (self.source.style.is_prose() && self.file.contains('/') && !mention.word.starts_with('*'))
             {
                 tries.push((own, format!("./{}/{glob}", paths::parent(self.file)).replace("//", "/")));
-                tries.extend(self.knows_own_folder.then(|| (own, format!("./{glob}"))));
+                tries.extend(self.knows_own_folder().then(|| (own, format!("./{glob}"))));
             }
         }
         for (skill, rest) in self.skills_in(glob) {
