@@ -2,9 +2,15 @@
 
 mod reach;
 
+use std::cell::RefCell;
+
 use skillstats::transcripts::{self, Thoroughness};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let transcript = transcripts::read(bytes, &reach::REACH, Thoroughness::Sieved, &mut Vec::new()).unwrap();
-    assert!(transcript.observations.iter().all(|seen| (seen.origin as usize) < transcript.origins.len()));
+thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
+
+libfuzzer_sys::fuzz_target!(init: transcripts::shell::silence_parser_panics(), |bytes: &[u8]| {
+    for thoroughness in [Thoroughness::Sieved, Thoroughness::EveryLine] {
+        let transcript = BUFFER.with_borrow_mut(|buffer| transcripts::read(bytes, &reach::REACH, thoroughness, buffer)).unwrap();
+        assert!(transcript.observations.iter().all(|seen| (seen.origin as usize) < transcript.origins.len()));
+    }
 });
