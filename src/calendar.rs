@@ -29,8 +29,9 @@ pub fn now() -> Instant {
     Utc::now().timestamp_millis()
 }
 
+/// RFC 3339, also with an offset that has no colon.
 pub fn parse_instant(text: &str) -> Option<Instant> {
-    DateTime::parse_from_rfc3339(text).ok().map(|time| time.timestamp_millis())
+    DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok().map(|time| time.timestamp_millis())
 }
 
 pub fn of_system_time(time: std::time::SystemTime) -> Instant {

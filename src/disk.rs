@@ -33,17 +33,17 @@ pub fn read_regular_file(path: impl AsRef<Path>, size: u64) -> io::Result<String
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Answers about folders, kept for the run: hundreds of skills and calls share one parent.
+/// Answers about paths, kept for the run: hundreds of skills, files and calls ask about the same ones.
 #[derive(Default)]
 pub struct Remembered<T>(Mutex<HashMap<String, T>>);
 
 impl<T: Clone> Remembered<T> {
-    pub fn get(&self, folder: &str, ask: impl FnOnce() -> T) -> T {
+    pub fn get(&self, path: &str, ask: impl FnOnce() -> T) -> T {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(folder).cloned();
+        let known = lock().get(path).cloned();
         known.unwrap_or_else(|| {
             let answer = ask();
-            lock().insert(folder.into(), answer.clone());
+            lock().insert(path.into(), answer.clone());
             answer
         })
     }

@@ -13,7 +13,7 @@ use super::exports::Exports;
 use super::queries::Query;
 use super::tables::{self, Table};
 use super::verdicts::Judgements;
-use super::{Filter, Rows, sql};
+use super::{Answer, Filter, Rows, sql};
 use crate::calendar::Calendar;
 use crate::events::{self, Events, Offer};
 use crate::history::Gathered;
@@ -96,20 +96,20 @@ impl<'a> Dataset<'a> {
     }
 
     pub fn rows<T: DeserializeOwned>(&self, query: Query, filter: &Filter) -> Result<Vec<T>> {
-        self.run(query.sql(), filter)?.parse()
+        self.run(query.sql(), filter)?.rows().parse()
     }
 
-    pub fn run(&self, text: &str, filter: &Filter) -> Result<Rows> {
+    pub fn run(&self, text: &str, filter: &Filter) -> Result<Answer> {
         let mut context = SQLContext::new();
         for (table, columns) in sql::needs(text) {
             context.register(table.as_str(), self.table(table, &columns, filter)?.lazy());
         }
         let result = context.execute(text).and_then(|plan| plan.collect());
-        Ok(Rows::of_frame(&result.map_err(|error| sql::explain(&error, text))?))
+        Ok(Answer(result.map_err(|error| sql::explain(&error, text))?))
     }
 
     /// Events by time. This machine's are in order already, even within one millisecond.
-    pub fn events_in_order(&self, columns: &str, filter: &Filter) -> Result<Rows> {
+    pub fn events_in_order(&self, columns: &str, filter: &Filter) -> Result<Answer> {
         self.run(
             &format!("SELECT {columns} FROM events {}", if self.exports.is_some() { "ORDER BY time, id" } else { "" }),
             filter,

@@ -25,4 +25,4 @@ pub mod verdicts;
 
 pub use dataset::{Assumptions, Dataset};
 pub use filter::Filter;
-pub use rows::Rows;
+pub use rows::{Answer, Rows};

@@ -35,8 +35,31 @@ fn plain(value: AnyValue) -> Value {
     }
 }
 
+/// A query's result, which takes far less memory than its [`Rows`] do.
+pub struct Answer(pub(super) DataFrame);
+
+impl Answer {
+    pub fn row_count(&self) -> usize {
+        self.0.height()
+    }
+
+    pub fn rows(&self) -> Rows {
+        Rows::of_frame(&self.0)
+    }
+
+    pub fn last(&self, count: usize) -> Rows {
+        Rows::of_frame(&self.0.tail(Some(count)))
+    }
+
+    /// At least one, so that the columns are known.
+    pub fn batches(&self) -> impl Iterator<Item = Rows> {
+        const ROWS: usize = 1024;
+        (0..self.row_count().max(1)).step_by(ROWS).map(|start| Rows::of_frame(&self.0.slice(start as i64, ROWS)))
+    }
+}
+
 impl Rows {
-    pub fn of_frame(frame: &DataFrame) -> Self {
+    pub(super) fn of_frame(frame: &DataFrame) -> Self {
         let mut rows: Vec<Vec<Value>> = (0..frame.height()).map(|_| Vec::with_capacity(frame.width())).collect();
         for column in frame.columns() {
             let values = column.as_materialized_series().rechunk();

@@ -7,7 +7,7 @@ use anstyle::Style;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::analysis::Rows;
+use crate::analysis::{Answer, Rows};
 use crate::render::escape;
 use crate::render::formats::{self, Format};
 use crate::render::terminal::{ACCENT, BAD, Page, WARNING};
@@ -45,7 +45,15 @@ impl Console {
         if self.format == Format::Table {
             return self.styled(&formats::table(rows, self.width).finish());
         }
-        Ok(formats::write(&mut self.out, self.format, rows, extra)?)
+        Ok(formats::write(&mut self.out, self.format, [rows], extra)?)
+    }
+
+    /// As [`Self::rows`], for a result that may be long.
+    pub fn answer(&mut self, answer: &Answer, extra: &Value) -> Result<()> {
+        if self.format == Format::Table {
+            return self.rows(&answer.rows(), extra);
+        }
+        Ok(formats::write(&mut self.out, self.format, answer.batches(), extra)?)
     }
 
     pub fn line(&mut self, text: &str) -> Result<()> {

@@ -18,11 +18,11 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let view = workspace.view(console)?;
     let is_brief = console.format == Format::Table;
     let columns = if is_brief { terminal::events::COLUMNS } else { "*" };
-    let rows = workspace.dataset.events_in_order(columns, &workspace.filter)?;
+    let events = workspace.dataset.events_in_order(columns, &workspace.filter)?;
     if is_brief {
-        console.styled(&terminal::events::render(rows, &view)?.finish())?;
+        console.styled(&terminal::events::render(&events, &view)?.finish())?;
     } else {
-        console.rows(&rows, &workspace.beside_rows(&view, json!({})))?;
+        console.answer(&events, &workspace.beside_rows(&view, json!({})))?;
     }
     Ok(Status::Done)
 }

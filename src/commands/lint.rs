@@ -105,6 +105,7 @@ fn check(
         console::note("no skill is installed; give the path of one to check");
     }
     match console.format {
+        Format::Table if linted.scores.skills.is_empty() && findings.is_empty() => {}
         Format::Table => console.styled(&output::terminal(&linted, options.all, console.width, locations))?,
         Format::Github => console.bytes(output::github(findings, locations).as_bytes())?,
         Format::Sarif => console.bytes(format!("{:#}\n", output::sarif(findings, locations)).as_bytes())?,

@@ -38,8 +38,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         _ => return if arguments.list { list(console) } else { schema(console) }.map(|()| Status::Done),
     };
     let workspace = Workspace::open(options)?;
-    let rows = workspace.dataset.run(&sql, &workspace.filter)?;
-    console.rows(&rows, &workspace.beside_rows(&workspace.view(console)?, json!({})))?;
+    let answer = workspace.dataset.run(&sql, &workspace.filter)?;
+    console.answer(&answer, &workspace.beside_rows(&workspace.view(console)?, json!({})))?;
     Ok(Status::Done)
 }
 

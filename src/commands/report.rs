@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         "json" => formats::write(
             &mut bytes,
             Format::Json,
-            &Rows::of(&digest.usage.rows),
+            [Rows::of(&digest.usage.rows)],
             &report::json(&digest, health.as_ref()),
         )?,
         "md" => {

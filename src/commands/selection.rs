@@ -42,7 +42,7 @@ pub fn projects(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<S
     if names.is_empty() {
         return Ok(None);
     }
-    let rows = dataset.run("SELECT DISTINCT project FROM sessions", &Filter::default())?;
+    let rows = dataset.run("SELECT DISTINCT project FROM sessions", &Filter::default())?.rows();
     let known: Vec<&str> = rows.rows.iter().filter_map(|row| row[0].as_str()).collect();
     let (locations, mut projects) = (&dataset.inventory.locations, BTreeSet::new());
     for typed in names {

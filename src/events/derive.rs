@@ -27,21 +27,27 @@ pub(super) struct Draft<'a> {
     order: (Instant, bool, usize),
 }
 
+/// Observations that follow each other in one transcript and session.
+struct Stretch<'a> {
+    transcript: &'a Transcript,
+    start: usize,
+    observations: &'a [Observation],
+}
+
 pub fn derive<'a>(transcripts: &[&'a Transcript], inventory: &'a Inventory) -> Events<'a> {
     let sessions = sessions::sessions(transcripts, inventory);
-    let mut by_session: HashMap<&str, Vec<&Transcript>> = HashMap::default();
+    let mut by_session: HashMap<&str, Vec<Stretch>> = HashMap::default();
     for transcript in transcripts {
-        for origin in &transcript.origins {
-            let holders = by_session.entry(&origin.session).or_default();
-            if !holders.last().is_some_and(|last| std::ptr::eq(*last, *transcript)) {
-                holders.push(transcript);
-            }
+        let session = |seen: &Observation| transcript.origins[seen.origin as usize].session.as_str();
+        let mut start = 0;
+        for observations in transcript.observations.chunk_by(|a, b| a.origin == b.origin || session(a) == session(b)) {
+            by_session.entry(session(&observations[0])).or_default().push(Stretch { transcript, start, observations });
+            start += observations.len();
         }
     }
     let (names, answered) = (Names::new(inventory), answered_elsewhere(transcripts));
-    let in_session = |(id, holders): (&&str, &Vec<&'a Transcript>)| {
-        let mut drafts: Vec<Draft> =
-            holders.iter().flat_map(|transcript| attribute(transcript, id, inventory)).collect();
+    let in_session = |(id, stretches): (&&str, &Vec<Stretch<'a>>)| {
+        let mut drafts: Vec<Draft> = stretches.iter().flat_map(|stretch| attribute(stretch, inventory)).collect();
         drafts.retain(|draft| {
             !(draft.seen.provisional
                 && draft.seen.kind != Kind::Activation
@@ -77,17 +83,10 @@ fn answered_elsewhere<'a>(transcripts: &[&'a Transcript]) -> HashSet<&'a str> {
 }
 
 /// Ties a session's observations to skills by path, and drops those that are no skill's.
-fn attribute<'a>(
-    transcript: &'a Transcript,
-    session: &str,
-    inventory: &'a Inventory,
-) -> impl Iterator<Item = Draft<'a>> {
+fn attribute<'a>(stretch: &Stretch<'a>, inventory: &'a Inventory) -> impl Iterator<Item = Draft<'a>> {
     let mut latest = Instant::MIN;
-    transcript.observations.iter().enumerate().filter_map(move |(position, seen)| {
-        let origin = &transcript.origins[seen.origin as usize];
-        if origin.session != session {
-            return None;
-        }
+    (stretch.start..).zip(stretch.observations).filter_map(move |(position, seen)| {
+        let origin = &stretch.transcript.origins[seen.origin as usize];
         latest = latest.max(seen.time);
         let is_activation = seen.kind == Kind::Activation;
         let spellings = [&seen.path, &seen.real].into_iter().flatten();

@@ -15,11 +15,16 @@ pub enum Form {
     Code,
 }
 
-pub struct Pointer {
+pub struct Pointer<'a> {
     pub path: String,
     pub line: usize,
+    /// Its line, or the near part of a very long one.
+    pub around: &'a str,
     pub form: Form,
 }
+
+const MAX_PATH_BYTES: usize = 256;
+const MAX_NEAR_BYTES: usize = 2048;
 
 pub const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"];
 
@@ -39,7 +44,7 @@ pub fn possible_paths(text: &str, is_main: bool) -> impl Iterator<Item = String>
         let rest = text[from..].trim_start();
         let (rest, ends) =
             rest.strip_prefix('<').map_or((rest, &[')', '`', ' ', '\n', '\r'][..]), |rest| (rest, &['>', '\n']));
-        Some(plain_path(rest[..rest.floor_char_boundary(1024)].split(ends).next()?)?.0)
+        Some(plain_path(rest[..rest.floor_char_boundary(MAX_PATH_BYTES)].split(ends).next()?)?.0)
     })
 }
 
@@ -57,7 +62,7 @@ pub fn plain_path(word: &str) -> Option<(String, bool)> {
     (is_file && is_plain).then(|| (path.trim_start_matches("./").into(), path.len() < word.len()))
 }
 
-pub fn pointers(text: &str) -> Vec<Pointer> {
+pub fn pointers(text: &str) -> Vec<Pointer<'_>> {
     let (mut found, mut line, mut counted_to) = (Vec::new(), 1, 0);
     for (event, range) in
         Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES).into_offset_iter()
@@ -75,7 +80,11 @@ pub fn pointers(text: &str) -> Vec<Pointer> {
         if let Some((path, is_anchored)) = plain_path(word) {
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..range.start.max(counted_to)]).count();
             counted_to = range.start.max(counted_to);
-            found.push(Pointer { path, line, form: if is_anchored { Form::Anchored } else { form } });
+            let near = text.floor_char_boundary(range.start.saturating_sub(MAX_NEAR_BYTES))
+                ..text.floor_char_boundary(range.end + MAX_NEAR_BYTES);
+            let start = text[near.start..range.start].rfind('\n').map_or(near.start, |end| near.start + end + 1);
+            let around = text[start..near.end].lines().next().unwrap_or_default();
+            found.push(Pointer { path, line, around, form: if is_anchored { Form::Anchored } else { form } });
         }
     }
     found

@@ -1,5 +1,6 @@
 //! Any rows, in each of the formats that every command offers.
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
 
 use serde::ser::{Serialize, Serializer};
@@ -23,33 +24,52 @@ impl Serialize for Object<'_> {
     }
 }
 
-/// Writes rows for a file or a program; [`table`] draws them for a terminal. `extra` is an object
-/// whose fields go beside the rows in JSON.
-pub fn write(out: &mut dyn Write, format: Format, rows: &Rows, extra: &Value) -> io::Result<()> {
-    let objects = rows.rows.iter().map(|row| Object(&rows.columns, row));
+/// Writes rows for a file or a program; [`table`] draws them for a terminal. They come in batches,
+/// so that a long result is never held whole. `extra`'s fields go beside the rows in JSON.
+pub fn write(
+    out: &mut dyn Write,
+    format: Format,
+    batches: impl IntoIterator<Item = impl Borrow<Rows>>,
+    extra: &Value,
+) -> io::Result<()> {
+    if format == Format::Json {
+        write!(out, "{{\"schema\":{SCHEMA},")?;
+        for (name, value) in extra.as_object().into_iter().flatten() {
+            write!(out, "\n{}:{value},", Value::from(name.as_str()))?;
+        }
+        write!(out, "\n\"rows\":[")?;
+    }
+    for (index, rows) in batches.into_iter().enumerate() {
+        out.write_all(&batch(format, rows.borrow(), index == 0)?)?;
+    }
+    if format == Format::Json { writeln!(out, "\n]}}") } else { Ok(()) }
+}
+
+fn batch(format: Format, rows: &Rows, is_first: bool) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     match format {
-        Format::Json => {
-            write!(out, "{{\"schema\":{SCHEMA},")?;
-            for (name, value) in extra.as_object().into_iter().flatten() {
-                write!(out, "\n{}:{value},", Value::from(name.as_str()))?;
+        Format::Json | Format::Jsonl => {
+            for (index, row) in rows.rows.iter().enumerate() {
+                if format == Format::Json {
+                    bytes.extend(if is_first && index == 0 { "\n" } else { ",\n" }.bytes());
+                }
+                serde_json::to_writer(&mut bytes, &Object(&rows.columns, row))?;
+                bytes.extend((format == Format::Jsonl).then_some(b'\n'));
             }
-            write!(out, "\n\"rows\":[")?;
-            for (index, object) in objects.enumerate() {
-                out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-                out.write_all(&serde_json::to_vec(&object)?)?;
-            }
-            writeln!(out, "\n]}}")
         }
-        Format::Jsonl => {
-            objects.into_iter().try_for_each(|object| writeln!(out, "{}", serde_json::to_string(&object)?))
-        }
-        Format::Csv => csv(out, rows),
+        Format::Csv => csv(&mut bytes, rows, is_first)?,
         _ => {
             let numeric: Vec<bool> = (0..rows.columns.len()).map(|column| is_numeric(rows, column)).collect();
             let cells = rows.rows.iter().map(|row| row.iter().map(for_people).collect());
-            out.write_all(markdown_table(&rows.columns, &numeric, cells).as_bytes())
+            let text = if is_first {
+                markdown_table(&rows.columns, &numeric, cells)
+            } else {
+                cells.map(markdown_row).collect()
+            };
+            bytes = text.into();
         }
     }
+    Ok(bytes)
 }
 
 fn is_numeric(rows: &Rows, column: usize) -> bool {
@@ -70,16 +90,22 @@ fn for_people(value: &Value) -> String {
     rounded.filter(|text| !text.ends_with(".000")).unwrap_or_else(|| exact(value))
 }
 
-fn csv(out: &mut dyn Write, rows: &Rows) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(rows.columns.iter().map(|name| escape::spreadsheet(name).into_owned()))?;
+fn csv(out: &mut Vec<u8>, rows: &Rows, has_header: bool) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    if has_header {
+        writer.write_record(rows.columns.iter().map(|name| escape::spreadsheet(name).into_owned()))?;
+    }
     for row in &rows.rows {
         writer.write_record(
             row.iter()
                 .map(|value| value.as_str().map_or_else(|| exact(value), |text| escape::spreadsheet(text).into())),
         )?;
     }
-    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+    writer.flush()
+}
+
+fn markdown_row(cells: Vec<String>) -> String {
+    format!("| {} |\n", cells.iter().map(|cell| escape::markdown(cell)).collect::<Vec<_>>().join(" | "))
 }
 
 pub fn markdown_table(
@@ -87,10 +113,10 @@ pub fn markdown_table(
     numeric: &[bool],
     rows: impl Iterator<Item = Vec<String>>,
 ) -> String {
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let mut table = line(headers.iter().map(|header| escape::markdown(header.as_ref())).collect());
-    table += &line(numeric.iter().map(|is_numeric| if *is_numeric { "--:" } else { "---" }.into()).collect());
-    table.extend(rows.map(|row| line(row.iter().map(|cell| escape::markdown(cell)).collect())));
+    let mut table = markdown_row(headers.iter().map(|header| header.as_ref().into()).collect());
+    let alignments: Vec<&str> = numeric.iter().map(|is_numeric| if *is_numeric { "--:" } else { "---" }).collect();
+    table += &format!("| {} |\n", alignments.join(" | "));
+    table.extend(rows.map(markdown_row));
     table
 }
 

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::calendar::Instant;
 use crate::words::{Agent, Kind, Outcome, Trigger, Via};
 
+/// An origin or span that was last seen longer ago than this is stored twice. That does no harm, and
+/// keeps a file of many sessions quick to read.
+const LOOKED_BACK: usize = 64;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
     pub agent: Agent,
@@ -82,7 +86,7 @@ pub struct Observation {
 }
 
 /// The skills that a session was offered.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Listing {
     pub session: String,
     pub time: Instant,
@@ -105,6 +109,12 @@ impl std::ops::AddAssign for Skipped {
         self.oversized_lines += other.oversized_lines;
         self.unparsed_commands += other.unparsed_commands;
         self.strange_records += other.strange_records;
+    }
+}
+
+impl Span {
+    fn take_in(&mut self, other: &Self) {
+        (self.start, self.end) = (self.start.min(other.start), self.end.max(other.end));
     }
 }
 
@@ -166,16 +176,20 @@ impl Transcript {
     }
 
     pub fn intern(&mut self, origin: Origin) -> u32 {
-        let known = self.origins.iter().rposition(|known| *known == origin);
-        known.unwrap_or_else(|| {
+        let recent = self.origins.len().saturating_sub(LOOKED_BACK)..self.origins.len();
+        recent.rev().find(|known| self.origins[*known] == origin).unwrap_or_else(|| {
             self.origins.push(origin);
             self.origins.len() - 1
         }) as u32
     }
 
+    pub fn recent_span(&mut self, session: &str) -> Option<&mut Span> {
+        self.spans.iter_mut().rev().take(LOOKED_BACK).find(|known| known.session == session)
+    }
+
     pub fn add_span(&mut self, span: Span) {
-        match self.spans.iter_mut().rfind(|known| known.session == span.session) {
-            Some(known) => (known.start, known.end) = (known.start.min(span.start), known.end.max(span.end)),
+        match self.recent_span(&span.session) {
+            Some(known) => known.take_in(&span),
             None => self.spans.push(span),
         }
     }
@@ -215,10 +229,15 @@ impl Transcript {
             self.observations.splice(0..0, gone);
             self.observations.sort_by_key(|seen| seen.time);
         }
+        let places: HashMap<String, usize> = self.spans.iter().map(|span| span.session.clone()).zip(0..).collect();
         for span in earlier.spans {
-            self.add_span(span);
+            match places.get(&span.session) {
+                Some(&at) => self.spans[at].take_in(&span),
+                None => self.spans.push(span),
+            }
         }
-        let listed: Vec<Listing> = earlier.listings.into_iter().filter(|old| !self.listings.contains(old)).collect();
+        let known: HashSet<&Listing> = self.listings.iter().collect();
+        let listed: Vec<Listing> = earlier.listings.into_iter().filter(|old| !known.contains(old)).collect();
         self.listings.extend(listed);
     }
 }

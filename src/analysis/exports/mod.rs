@@ -46,14 +46,18 @@ fn stored_key(table: Table) -> Vec<&'static str> {
     table.key().iter().copied().filter(|name| *name != "machine").collect()
 }
 
+fn add_to_key(hash: u64, part: &str) -> u64 {
+    xxh3_64_with_seed(part.as_bytes(), hash)
+}
+
 /// A hash of each row's key.
 fn key_hashes(table: Table, frame: &DataFrame, machine: &str) -> Result<Vec<u64>> {
-    let start = if table.key().contains(&"machine") { xxh3_64_with_seed(machine.as_bytes(), 0) } else { 0 };
+    let start = if table.key().contains(&"machine") { add_to_key(0, machine) } else { 0 };
     let mut hashes = vec![start; frame.height()];
     for name in stored_key(table) {
         let column = frame.column(name)?.cast(&DataType::String)?;
         for (hash, value) in hashes.iter_mut().zip(column.str()?.iter()) {
-            *hash = xxh3_64_with_seed(value.unwrap_or_default().as_bytes(), *hash);
+            *hash = add_to_key(*hash, value.unwrap_or_default());
         }
     }
     Ok(hashes)

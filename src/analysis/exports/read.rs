@@ -9,7 +9,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::{FILE_NAME, VERSION_FOLDER, key_hashes, read_file, rewrite, stored_key};
+use super::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key};
 use crate::analysis::tables::Table;
 use crate::disk;
 use crate::skills::{Inventory, identity};
@@ -97,7 +97,7 @@ impl Exports {
         let mut seen = HashSet::with_capacity_and_hasher(keys.iter().map(Vec::len).sum(), Default::default());
         let mut order: Vec<(usize, usize)> = Vec::new();
         if table == Table::Skills {
-            seen.extend(self.local_ids.values().map(|id| xxhash_rust::xxh3::xxh3_64_with_seed(id.as_bytes(), 0)));
+            seen.extend(self.local_ids.values().map(|id| add_to_key(0, id)));
             // A machine that has the skill describes it better than one that only remembers it.
             for (file, (_, path)) in files.iter().enumerate() {
                 let installed = read_file(path, Some(&["installed"]))?;

@@ -34,7 +34,12 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
         if possible_paths(text, is_main).all(|path| is_listed(&path)) {
             continue;
         }
-        for Pointer { path, line, form } in pointers(text).into_iter().filter(|pointer| !is_listed(&pointer.path)) {
+        for Pointer { path, line, around, form } in
+            pointers(text).into_iter().filter(|pointer| !is_listed(&pointer.path))
+        {
+            if reported.len() == super::MOST_IN_A_FILE {
+                break;
+            }
             let (own, top) = (beside(&path), path.split('/').next().unwrap_or_default());
             let is_claimed = match form {
                 Form::Anchored => true,
@@ -55,9 +60,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 is_above || Path::new(root).join(&own).symlink_metadata().is_ok()
             };
             let is_hypothetical = || {
-                form == Form::Code
-                    && (skill.line(&row.file, line).is_some_and(|line| HYPOTHETICAL.is_match(&line.replace(&path, "")))
-                        || skill.is_a_siblings(&path))
+                form == Form::Code && (HYPOTHETICAL.is_match(&around.replace(&path, "")) || skill.is_a_siblings(&path))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
                 let near =

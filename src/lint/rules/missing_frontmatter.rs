@@ -11,6 +11,11 @@ pub const RULE: Rule = Rule {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let (line, message, cure) = match &skill.document.syntax {
+        Syntax::Absent if skill.document.text.starts_with("---\r") => (
+            1,
+            "its lines end with a bare CR, so the frontmatter is not seen".into(),
+            "save it with LF or CRLF line ends",
+        ),
         Syntax::Absent => {
             (1, "there is no frontmatter".into(), "start the file with `---`, a `description:` line and `---`")
         }

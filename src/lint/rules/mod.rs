@@ -31,6 +31,9 @@ pub(super) use possible_secret::without_secrets;
 use super::subject::{Subject, Whole};
 use super::{Finding, Severity};
 
+/// A rule reports no more places than this in one file.
+const MOST_IN_A_FILE: usize = 50;
+
 pub struct Rule {
     pub name: &'static str,
     /// Both `lint --explain` and the manual's page of rules print this.

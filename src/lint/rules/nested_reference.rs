@@ -2,6 +2,7 @@ use super::{Check, Finding, Rule, Severity, Subject};
 use crate::phrase;
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
+use foldhash::HashMap;
 use std::collections::BTreeMap;
 
 pub const RULE: Rule = Rule {
@@ -18,13 +19,17 @@ fn check(skill: &Subject) -> Vec<Finding> {
             behind.entry(source).or_default().push(&row.file);
         }
     }
+    let lines: HashMap<_, _> = skill.links.iter().rev().map(|link| ((&*link.source, &*link.file), link.line)).collect();
     let finding = |(source, files): (&str, Vec<&str>)| {
-        let line =
-            skill.links.iter().find(|link| link.source == source && link.file == files[0]).and_then(|link| link.line);
+        let line = lines.get(&(source, files[0])).copied().flatten();
         let message = format!("SKILL.md reaches {} only through this file", phrase::some_of(&files, 3));
         let finding =
             Finding::new(skill.portability().max(Severity::Warning), message, "point there from SKILL.md too");
         skill.at(source, line.map(|line| line as usize), finding)
     };
-    behind.into_iter().filter(|(source, _)| skill.files.iter().any(|row| row.file == *source)).map(finding).collect()
+    behind
+        .into_iter()
+        .filter(|(source, _)| skill.files.binary_search_by(|row| row.file.as_str().cmp(source)).is_ok())
+        .map(finding)
+        .collect()
 }

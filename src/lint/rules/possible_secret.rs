@@ -42,7 +42,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
         SECRET
             .find_iter(text)
             .filter(|token| is_real(token.as_str()))
-            .take(20)
+            .take(super::MOST_IN_A_FILE)
             .map(|token| finding(&row.file, super::line_at(text, token.start())))
     });
     secrets.collect()

@@ -55,5 +55,5 @@ fn check(skill: &Subject) -> Vec<Finding> {
         }),
     };
     let unspecified = skill.document.fields.keys().filter(|key| !SPECIFIED.contains(&key.as_str()));
-    unspecified.filter_map(|key| Some(skill.at_key(key, finding(key)?))).collect()
+    unspecified.filter_map(|key| Some(skill.at_key(key, finding(key)?))).take(super::MOST_IN_A_FILE).collect()
 }

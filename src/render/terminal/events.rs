@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::{Cell, DIM, Grid, PLAIN, Page, View, WARNING};
-use crate::analysis::Rows;
+use crate::analysis::Answer;
 use crate::words::{Context, Kind, Outcome};
 use crate::{calendar, phrase};
 
@@ -23,14 +23,13 @@ struct Row {
     session: String,
 }
 
-pub fn render(mut rows: Rows, view: &View) -> Result<Page> {
-    let total = rows.rows.len();
+pub fn render(events: &Answer, view: &View) -> Result<Page> {
+    let total = events.row_count();
     let mut page = view.page(&phrase::count(total, "event"));
     let hidden = total - view.shown(total, ENOUGH);
-    rows.rows.drain(..hidden);
     let grid = Grid::default().text("time").text("skill").text("kind").text("what").text("outcome").optional(1);
     let mut grid = grid.text("context").optional(2).text("session").optional(3);
-    for row in rows.parse::<Row>()? {
+    for row in events.last(total - hidden).parse::<Row>()? {
         grid.row([
             Cell::styled(DIM, view.calendar.minute(calendar::parse_instant(&row.time).unwrap_or_default())),
             row.skill.into(),

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::SkillFiles;
 use super::vocabulary::Vocabulary;
+use crate::disk::Remembered;
 use crate::paths;
 use crate::skills::identity;
 
@@ -36,6 +37,7 @@ pub struct SkillIndex {
     pub files: Vec<String>,
     /// All of them in one text.
     listed: String,
+    has_members: Remembered<bool>,
     pub by_path: HashMap<String, usize>,
     pub by_word: HashMap<String, Named>,
     /// Finds the names that are not one plain word, and gives the key to `by_word` for each.
@@ -120,6 +122,10 @@ impl SkillIndex {
             (!words.is_empty()).then(|| AhoCorasick::new(spellings).ok()).flatten().map(|finder| (finder, words));
         (index.listed, index.files) = (files.join("\n"), files);
         index
+    }
+
+    pub fn has_members(&self, group: &str) -> bool {
+        self.has_members.get(group, || !self.members(group).is_empty())
     }
 
     /// The files that a group stands for. A group is a folder with `/**` after it, a word with

@@ -4,7 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::LinkKind;
@@ -43,7 +43,7 @@ struct Search<'a> {
     knows_own_folder: OnceCell<bool>,
     hits: Vec<Hit>,
     found: HashSet<(usize, Target, LinkKind)>,
-    patterns: HashMap<(usize, String), bool>,
+    patterns: HashSet<(usize, String)>,
     named_skills: BTreeSet<usize>,
     /// File names that are not the text's own skill's, and may be those of a skill that it names.
     strangers: Vec<(String, u32, LinkKind)>,
@@ -60,7 +60,7 @@ impl Index {
             knows_own_folder: OnceCell::new(),
             hits: Vec::new(),
             found: HashSet::default(),
-            patterns: HashMap::default(),
+            patterns: HashSet::default(),
             named_skills: source.close_skills.iter().copied().collect(),
             strangers: Vec::new(),
         };
@@ -170,8 +170,8 @@ impl Search<'_> {
             if self.patterns.len() >= MAX_PATTERNS {
                 break;
             }
-            let index = &self.index.skills[skill];
-            if *self.patterns.entry((skill, group.clone())).or_insert_with(|| !index.members(&group).is_empty()) {
+            self.patterns.insert((skill, group.clone()));
+            if self.index.skills[skill].has_members(&group) {
                 self.add(skill, Target::Group(group), Some(mention.line), mention.kind);
                 is_found = true;
             }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -59,7 +59,8 @@ fn remembered_entries(listing: &Attachment) -> String {
 /// and those may be bullets too.
 fn listing_entries<'a>(text: &'a str, names: &'a [String]) -> Vec<(&'a str, usize)> {
     let mut entries: Vec<(&str, usize)> = Vec::new();
-    let mut expected = names.iter().peekable();
+    let (mut expected, known): (_, HashSet<&str>) =
+        (names.iter().peekable(), names.iter().map(String::as_str).collect());
     for line in text.split('\n') {
         let name = line.strip_prefix("- ").and_then(|entry| {
             if let Some(name) = expected.next_if(|name| {
@@ -70,8 +71,7 @@ fn listing_entries<'a>(text: &'a str, names: &'a [String]) -> Vec<(&'a str, usiz
             let label = entry.split_once(": ").map_or(entry.trim_end_matches(':'), |(label, _)| label);
             let name = label.split_once(" (").map_or(label, |(name, _)| name);
             let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c));
-            Some(name)
-                .filter(|name| if names.is_empty() { is_name(name) } else { names.iter().any(|known| known == name) })
+            Some(name).filter(|name| if names.is_empty() { is_name(name) } else { known.contains(name) })
         });
         entries.extend(name.map(|name| (name, 0)));
         if let Some((_, chars)) = entries.last_mut() {

@@ -9,6 +9,8 @@ use crate::transcripts::shell::{self, Dialect, Ending, Output};
 
 /// Reading a block pushes the shell parser out of the CPU's cache, so commands go to it in batches.
 const BATCH: usize = 256;
+/// A longer command is not kept waiting, which bounds a batch's memory.
+const MAX_WAITING_BYTES: usize = 16 << 10;
 
 pub(super) struct Command {
     pub text: String,
@@ -69,9 +71,11 @@ impl Reader<'_> {
         is_subagent: bool,
     ) {
         let home = self.reach.home_for(&command.cwd, self.announced_home.as_deref()).into();
-        self.ended.push(Ended { slot, command, home, ending, output: Output::of(output), is_subagent });
         // What comes next depends on a command that goes on running, or that moves a stream's shell.
-        if self.ended.len() == BATCH || ending == Ending::Unknown || self.stream_cwd.is_some() {
+        let can_wait =
+            ending != Ending::Unknown && self.stream_cwd.is_none() && command.text.len() <= MAX_WAITING_BYTES;
+        self.ended.push(Ended { slot, command, home, ending, output: Output::of(output), is_subagent });
+        if self.ended.len() == BATCH || !can_wait {
             self.analyse_ended();
         }
     }

@@ -86,6 +86,7 @@ impl<'a> Reader<'a> {
 
     fn place(&mut self, record: &Record) -> Option<Place> {
         let time = record.timestamp.as_deref().and_then(calendar::parse_instant);
+        self.transcript.skipped.strange_records += u64::from(time.is_none() && record.timestamp.is_some());
         if self.is_in_head() {
             self.head_records += 1;
             self.first_time = self.first_time.or(time);
@@ -123,7 +124,7 @@ impl<'a> Reader<'a> {
         let model = model.filter(|model| !model.starts_with('<')).map(Into::into);
         let origin =
             self.transcript.intern(Origin { session: place.session.clone(), subagent: place.subagent.clone(), model });
-        if self.transcript.spans.iter().all(|span| span.session != place.session) {
+        if self.transcript.recent_span(&place.session).is_none() {
             self.note_span(place, None);
         }
         Observation { copied: place.copied, ..Observation::new(call, place.time, origin, kind, via) }

@@ -110,7 +110,7 @@ impl<'a> Shell<'a> {
     }
 
     pub fn touch_lines(&mut self, kind: Option<Kind>, word: &str, lines: Option<(u32, Option<u32>)>) {
-        if let Some(path) = self.resolve(word) {
+        if let Some(path) = self.resolve(word).filter(|path| self.spend(path.len() / 64)) {
             self.analysis.touches.push(Touch { kind, path, spelled: word.into(), position: self.position, lines });
         }
     }
