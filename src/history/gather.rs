@@ -10,8 +10,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::Forgetting;
 use super::learn::learn;
-use super::store::{Contents, Entry, Forgetting, Key, Store};
+use super::store::{Contents, Entry, Key, Store};
 use crate::calendar::{DAY, Instant};
 use crate::locations::Locations;
 use crate::skills::Inventory;

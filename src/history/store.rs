@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Forgetting;
 use crate::calendar::{DAY, Instant};
 use crate::paths;
 use crate::transcripts::{Stamp, Transcript, Watched};
@@ -43,45 +43,6 @@ pub struct Contents {
     pub watched: Watched,
     pub forgotten: Forgetting,
     pub syncs: Vec<Instant>,
-}
-
-/// Everything before a time is forgotten: in all sessions, or in some.
-#[derive(Default)]
-pub struct Forgetting {
-    pub before: Option<Instant>,
-    pub sessions: HashMap<String, Instant>,
-}
-
-impl Forgetting {
-    pub fn covers(&self, session: &str, time: Instant) -> bool {
-        Some(time) < self.limit(session)
-    }
-
-    fn is_empty(&self) -> bool {
-        self.before.is_none() && self.sessions.is_empty()
-    }
-
-    fn limit(&self, session: &str) -> Option<Instant> {
-        self.before.max(self.sessions.get(session).copied())
-    }
-
-    pub fn apply(&self, transcript: &mut Transcript) {
-        if self.is_empty() {
-            return;
-        }
-        let origins = std::mem::take(&mut transcript.origins);
-        let mut observations = std::mem::take(&mut transcript.observations);
-        observations.retain(|seen| !self.covers(&origins[seen.origin as usize].session, seen.time));
-        for seen in &mut observations {
-            seen.origin = transcript.intern(origins[seen.origin as usize].clone());
-        }
-        transcript.observations = observations;
-        transcript.listings.retain(|listing| !self.covers(&listing.session, listing.time));
-        transcript.spans.retain(|span| !self.covers(&span.session, span.end));
-        for span in &mut transcript.spans {
-            span.start = span.start.max(self.limit(&span.session).unwrap_or(span.start));
-        }
-    }
 }
 
 fn decode(checksum: i64, body: &[u8]) -> Result<Transcript> {

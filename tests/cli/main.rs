@@ -10,6 +10,7 @@ mod faults;
 mod history;
 mod home;
 mod hook;
+mod limits;
 mod lint;
 mod output;
 mod properties;

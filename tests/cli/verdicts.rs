@@ -15,7 +15,7 @@ fn with(home: &Home, verdict: &str) -> Vec<String> {
 fn every_style_of_pointer_leads_somewhere() {
     let home = Home::new();
     let body = "See [a]({baseDir}/r/a.md#top), FORMS.md, `deep`, [b](my%20notes.md) and 请看说明.md. Pick from themes/. Use `+form-get`, \
-                rules/<name>.md and t/map.json.\n```\npython -m s.sum\n```\nAn ordinary stray word leads nowhere.";
+                rules/<name>.md, step-by-* and t/map.json.\n```\npython -m s.sum\n```\nAn ordinary stray word leads nowhere.";
     let led = [
         "forms.md",
         "my notes.md",
@@ -25,6 +25,7 @@ fn every_style_of_pointer_leads_somewhere() {
         "r/x/deep.md",
         "rules/one.md",
         "s/sum.py",
+        "step-by-step.txt",
         "t/map.draw",
         "themes/dark.md",
         "说明.md",

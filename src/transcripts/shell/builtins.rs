@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::UNKNOWN;
 use super::arguments::Arguments;
-use super::walk::{Printed, Shell, Stdin};
+use super::state::{Printed, Shell, Stdin};
 use crate::paths;
 use crate::skills::repository;
 

@@ -3,7 +3,7 @@
 use brush_parser::word::{self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
 
 use super::parsing::{OPTIONS, is_too_deep};
-use super::walk::Shell;
+use super::state::Shell;
 use super::{UNKNOWN, wildcards};
 use crate::paths;
 

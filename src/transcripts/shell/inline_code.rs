@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::walk::{Shell, Stdin};
+use super::state::{Shell, Stdin};
 use crate::paths;
 use crate::words::Kind;
 

@@ -1,7 +1,7 @@
 //! Programs that run something else: wrappers, shells and interpreters.
 
 use super::arguments::Arguments;
-use super::walk::{Printed, Shell, Stdin};
+use super::state::{Printed, Shell, Stdin};
 use super::{UNKNOWN, powershell};
 use crate::paths;
 use crate::skills::roles;

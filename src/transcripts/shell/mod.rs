@@ -12,6 +12,8 @@ mod outcome;
 mod parsing;
 mod powershell;
 mod programs;
+mod simple;
+mod state;
 mod walk;
 mod wildcards;
 
@@ -58,13 +60,13 @@ struct Touch {
     path: String,
     /// The path as an error message would give it.
     spelled: String,
-    position: walk::Position,
+    position: state::Position,
     lines: Option<(u32, Option<u32>)>,
 }
 
 pub fn analyse(command: &str, dialect: Dialect, cwd: &str, home: &str, reach: &Reach) -> Result<Analysis, Unparsed> {
     let walk = || {
-        let mut shell = walk::Shell::new(cwd, home, reach);
+        let mut shell = state::Shell::new(cwd, home, reach);
         match dialect {
             Dialect::Posix => {
                 let command = parsing::without_inert_text(command);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::arguments::Arguments;
-use super::walk::{Printed, Shell, Stdin};
+use super::state::{Printed, Shell, Stdin};
 use super::{UNKNOWN, is_file};
 use crate::paths;
 use crate::skills::{MANIFEST, identity};

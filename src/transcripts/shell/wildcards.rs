@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::UNKNOWN;
 use super::parsing::{OPTIONS, is_too_deep};
-use super::walk::Shell;
+use super::state::Shell;
 use crate::skills::roles;
 use crate::{disk, paths};
 
