@@ -77,7 +77,7 @@ pub fn health(dataset: &Dataset, filter: &Filter) -> Result<Option<Health>> {
     let ailing = linted.scores.skills.iter().filter(|skill| skill.score < 100).take(10);
     Ok((!linted.scores.skills.is_empty()).then(|| Health {
         summary: format!(
-            "{} `skillstats lint` gives each finding and its cure.",
+            "{} Run skillstats lint for each finding and its cure.",
             linted.scores.summary(&linted.findings)
         ),
         score: linted.scores.score,

@@ -22,7 +22,7 @@ impl Settings {
         self.enabled_plugins.extend(entries("enabledPlugins").map(|(name, on)| (name.clone(), *on != false)));
         self.skill_overrides
             .extend(entries("skillOverrides").filter_map(|(name, to)| Some((name.clone(), to.as_str()?.into()))));
-        self.retention_days = json["cleanupPeriodDays"].as_i64().or(self.retention_days);
+        self.retention_days = json["cleanupPeriodDays"].as_f64().map(|days| days as i64).or(self.retention_days);
     }
 
     /// How long Claude Code keeps a transcript.
