@@ -121,6 +121,10 @@ impl Calendar {
             lower => (text.parse().ok().filter(|_| has_full_year).map(|day| days(day, 1)))
                 .or_else(|| parse_week(text).map(|monday| days(monday, 7)))
                 .or_else(|| {
+                    let first: NaiveDate = format!("{text}-01").parse().ok().filter(|_| has_full_year)?;
+                    Some(days(first, first.num_days_in_month().into()))
+                })
+                .or_else(|| {
                     let instant = parse_instant(text).or_else(|| local_time().map(|time| self.local(time)));
                     instant.or_else(|| self.ago(lower)).map(|instant| (instant, instant + 1))
                 }),

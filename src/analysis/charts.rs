@@ -71,6 +71,13 @@ fn top_and_others(mut all: Vec<Series>, top: usize) -> Vec<Series> {
 }
 
 impl Chart {
+    pub fn is_empty(&self) -> bool {
+        match &self.marks {
+            Marks::Files(bars) => bars.is_empty(),
+            Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => rows.is_empty(),
+        }
+    }
+
     pub fn usage(usage: &Usage, labels: &Labels) -> Self {
         let active = usage.rows.iter().filter(|row| row.activations > 0);
         let bars = active.map(|row| Series {

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 
-use super::cost::CostRow;
-use super::files::FileRow;
+use super::files::{self, FileRow};
+use super::unused::UnusedSkill;
 use super::usage::UsageRow;
 use super::{Dataset, Filter, queries, verdicts};
 use crate::calendar::{self, Instant};
@@ -22,17 +22,6 @@ pub struct DeadRow {
     pub stale: bool,
     /// What would restore it if it were deleted.
     pub manager: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct UnusedSkill {
-    pub skill: String,
-    pub scope: String,
-    pub listing_tokens: u64,
-    pub sessions_offered: u64,
-    pub listing_total: u64,
-    pub advice: String,
-    pub skill_id: String,
 }
 
 /// The files of a used skill that have not loaded, and have had too few chances to be judged.
@@ -50,20 +39,9 @@ pub struct Dead {
     pub rows: Vec<DeadRow>,
     pub waiting: Vec<Waiting>,
     pub unused_skills: Vec<UnusedSkill>,
-}
-
-impl Dead {
-    pub fn unused_tokens(&self) -> u64 {
-        self.unused_skills.iter().map(|skill| skill.listing_tokens).sum()
-    }
-}
-
-fn advice(skill: &CostRow) -> String {
-    match &skill.manager {
-        _ if skill.listing_tokens == 0 => "already out of the listing".into(),
-        Some(_) => "disable it; updates restore it".into(),
-        None => "turn it off or remove it".into(),
-    }
+    /// Skills that were used and whose folders are not here, so that none of their files is judged.
+    pub absent_skills: Vec<String>,
+    pub judged_files: usize,
 }
 
 impl Dataset<'_> {
@@ -74,7 +52,7 @@ impl Dataset<'_> {
         let managers: HashMap<&str, &String> =
             cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
-        for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
+        for mut file in files.iter().filter(|file| file.on_disk && file.file != MANIFEST).cloned() {
             let last_loaded = judged
                 .get(&file.skill_id, &file.file)
                 .and_then(|overall| calendar::parse_instant(overall.last_loaded.as_ref()?));
@@ -103,27 +81,10 @@ impl Dataset<'_> {
         }
         rows.sort_by_key(|row| (row.stale, row.file.verdict, Reverse(row.file.bytes)));
         waiting.sort_by_key(|skill| Reverse(skill.tokens));
-        // A skill that is only a library for others, or only a hook's scripts, is in use all the same.
-        let needed = judged.rows.iter().filter(|row| row.needed_from_outside);
-        let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
-        // With no session at all, nothing is known to be unused.
-        let has_evidence = self.coverage(&Filter::default())?.sessions > 0;
-        let is_unused = |row: &&CostRow| row.installed && has_evidence && !used.contains(row.skill_id.as_str());
-        let describe = |row: &CostRow| UnusedSkill {
-            advice: if serve_others.contains(row.skill_id.as_str()) {
-                "keep its files, which other code needs".into()
-            } else {
-                advice(row)
-            },
-            skill: row.skill.clone(),
-            scope: row.scope.clone(),
-            listing_tokens: row.listing_tokens,
-            sessions_offered: row.sessions_offered,
-            listing_total: row.listing_total,
-            skill_id: row.skill_id.clone(),
-        };
-        let mut unused_skills: Vec<UnusedSkill> = cost.rows.iter().filter(is_unused).map(describe).collect();
-        unused_skills.sort_by_key(|skill| Reverse(skill.listing_tokens));
-        Ok(Dead { rows, waiting, unused_skills })
+        let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
+        let absent_skills =
+            files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
+        let judged_files = files.iter().filter(|row| row.on_disk).count();
+        Ok(Dead { rows, waiting, unused_skills: self.unused_skills(&cost.rows, &used)?, absent_skills, judged_files })
     }
 }

@@ -20,6 +20,7 @@ pub mod sections;
 mod sql;
 pub mod tables;
 pub mod trend;
+pub mod unused;
 pub mod usage;
 pub mod verdicts;
 

@@ -72,7 +72,13 @@ impl Dataset<'_> {
             .filter(|_| row.tokens.is_some() && !roles::is_secret(&row.file))
             .and_then(|path| disk::read_text(path).ok());
         let lines: Vec<&str> = text.iter().flat_map(|text| text.split_inclusive('\n')).collect();
-        let seen_length = || ranges.iter().filter_map(|range| range.last_line.max(range.first_line)).max().unwrap_or(0);
+        let seen_length = || {
+            ranges
+                .iter()
+                .filter_map(|range| range.last_line.max(range.first_line.filter(|first| *first > 1)))
+                .max()
+                .unwrap_or(0)
+        };
         let length = if text.is_some() { lines.len() as u64 } else { seen_length() };
         let is_markdown = matches!(paths::extension(&row.file), "md" | "mdx" | "markdown");
         let mut starts = text.as_deref().filter(|_| is_markdown).map(headings).unwrap_or_default();

@@ -44,7 +44,8 @@ pub fn explain(error: &PolarsError, sql: &str) -> anyhow::Error {
         || matches!(error, PolarsError::ColumnNotFound(_))
     {
         let known = needs(sql).into_iter().flat_map(|(table, _)| table.columns()).map(|column| column.name);
-        anyhow::anyhow!("there is no column `{named}`.{} {help}", phrase::suggestion(named, known))
+        let quotes = if sql.contains(&format!("\"{named}\"")) { " Text goes in single quotes." } else { "" };
+        anyhow::anyhow!("there is no column `{named}`.{}{quotes} {help}", phrase::suggestion(named, known))
     } else if message.starts_with("relation ") {
         anyhow::anyhow!(
             "there is no table `{named}`.{} {help}",

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::workspace::Workspace;
-use super::{Console, Options, Status};
+use super::{Console, Options, Status, console};
 use crate::analysis::charts::{Chart, ChartKind};
 use crate::analysis::files;
 use crate::analysis::trend::Buckets;
@@ -31,8 +31,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         "a chart is SVG or PNG; end the file's name with .svg or .png"
     );
     disk::check_output(&path)?;
-    let mut options = options.clone();
-    options.skill.extend(arguments.name.clone());
+    let options = options.with_skill(arguments.name.as_ref());
     let workspace = Workspace::open(&options)?;
     let (dataset, filter, view) = (&workspace.dataset, &workspace.filter, workspace.view(console)?);
     let (first, last) = view.coverage.days(&view.calendar);
@@ -50,12 +49,22 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
                 .or(skills.first())
                 .context("there is no skill with files to draw; `skillstats doctor` shows where it looked")?;
             let label = view.labels.of(&own[0].skill_id, &own[0].skill);
+            if skills.len() > 1 && !options.skill.is_empty() {
+                console::note(&format!(
+                    "{} skills match, and this is {}; `skillstats usage --json` gives each one's skill_id",
+                    skills.len(),
+                    own[0].skill_id
+                ));
+            }
             match arguments.kind {
                 ChartKind::Files => Chart::files(label, own),
                 _ => Chart::heatmap(label, own, &dataset.daily_loads(filter)?, &dataset.usage(filter)?, buckets),
             }
         }
     };
+    if chart.is_empty() {
+        console::note("the chart is empty; `skillstats usage` shows what there is to draw");
+    }
     let bytes = if ending == "png" { charts::png(&chart)? } else { charts::svg(&chart, charts::WIDE)?.into() };
     if is_printed {
         console.bytes(&bytes)?;

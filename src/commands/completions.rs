@@ -1,7 +1,6 @@
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::{Cli, Console, Status};
+use super::{Console, Status};
 
 /// Print completions for a shell
 #[derive(clap::Args)]
@@ -12,6 +11,6 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "skillstats", &mut script);
+    clap_complete::generate(arguments.shell, &mut super::interface(), "skillstats", &mut script);
     console.bytes(&script).map(|()| Status::Done)
 }

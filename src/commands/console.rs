@@ -6,6 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use anyhow::Result;
 use serde_json::Value;
+use terminal_size::{Height, Width};
 
 use crate::analysis::{Answer, Rows};
 use crate::render::escape;
@@ -22,12 +23,14 @@ pub struct Console {
     out: BufWriter<Stdout>,
 }
 
+fn width_of(terminal: Option<(Width, Height)>) -> usize {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    stated.or(terminal.map(|(width, _)| width.0.into())).unwrap_or(UNLIMITED_WIDTH).clamp(LEAST_WIDTH, UNLIMITED_WIDTH)
+}
+
 impl Console {
     pub fn new(format: Format) -> Self {
-        let stated =
-            std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
-        let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
-        let width = stated.or_else(measured).unwrap_or(UNLIMITED_WIDTH).clamp(LEAST_WIDTH, UNLIMITED_WIDTH);
+        let width = width_of(terminal_size::terminal_size_of(std::io::stdout()));
         Self { format, width, out: BufWriter::with_capacity(1 << 16, std::io::stdout()) }
     }
 
@@ -79,8 +82,12 @@ impl Console {
 }
 
 fn tell(style: Style, label: &str, message: &str) {
+    let text = format!("{style}{label}:{style:#} {}", escape::printable_lines(message));
+    let wrapping = textwrap::Options::new(width_of(terminal_size::terminal_size_of(std::io::stderr())));
+    // A path that is broken cannot be copied.
+    let wrapping = wrapping.word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
     // There is nowhere left to report a failure to write here.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", escape::printable_lines(message));
+    let _ = writeln!(anstream::stderr(), "{}", textwrap::fill(&text, wrapping));
 }
 
 pub fn error(message: &str) {

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::options::NamedSkill;
 use super::workspace::Workspace;
 use super::{Console, Options, Status};
 use crate::analysis::Rows;
@@ -9,7 +10,10 @@ use crate::render::terminal;
 /// What each skill costs in context, idle and in use
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  skillstats cost --since 1mo\n  skillstats cost --context-window 1000000")]
-pub struct Arguments {}
+pub struct Arguments {
+    #[command(flatten)]
+    pub(super) skill: NamedSkill,
+}
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open(options)?;

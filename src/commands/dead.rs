@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::options::NamedSkill;
 use super::workspace::{self, Workspace};
 use super::{Console, Options, Status, console};
 use crate::analysis::Rows;
@@ -15,6 +16,8 @@ use crate::words::Verdict;
     after_help = "Examples:\n  skillstats dead\n  skillstats dead --stale 6mo\n  skillstats dead --paths -0 | xargs -0 ls -l"
 )]
 pub struct Arguments {
+    #[command(flatten)]
+    pub(super) skill: NamedSkill,
     /// Add files that were used once, but not within this time
     #[arg(long, value_name = "WHEN")]
     stale: Option<String>,
@@ -38,7 +41,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     } else {
         let view = workspace.view(console)?;
         let extra = workspace
-            .beside_rows(&view, json!({"unused_skills": dead.unused_skills, "not_opened_so_far": dead.waiting}));
+            .beside_rows(&view, json!({"unused_skills": dead.unused_skills, "not_opened_so_far": dead.waiting, "not_on_disk": dead.absent_skills}));
         console.show(
             || Rows::of(&dead.rows),
             &extra,

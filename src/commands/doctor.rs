@@ -79,7 +79,12 @@ impl Checks {
         }
         let absent = inventory.skills.iter().filter(|skill| skill.installed.is_none()).count();
         if absent > 0 {
-            self.add("Skills", false, None, format!("{} known only from transcripts", phrase::count(absent, "skill")));
+            self.add(
+                "Skills",
+                false,
+                None,
+                format!("{} known only from transcripts", phrase::count(absent, "skill folder")),
+            );
         }
         for stray in &inventory.strays {
             self.add("Skills", true, Some(stray.path.clone()), "never loads; `skillstats lint` says why");
@@ -123,8 +128,10 @@ impl Checks {
     fn format(&mut self, gathered: &Gathered) {
         let present = || gathered.sources.iter().flat_map(Source::present);
         let is_conversation = |path: &std::path::Path| path.file_name().is_some_and(|name| name != "journal.jsonl");
+        // A forgotten transcript has no session either.
+        let remembered = gathered.sources.iter().filter(|source| !source.has_forgotten()).flat_map(Source::present);
         let substantial: Vec<_> =
-            present().filter(|(file, _)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
+            remembered.filter(|(file, _)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
         let unrecognised = substantial.iter().filter(|(_, transcript)| transcript.spans.is_empty()).count();
         let strange: u64 = present().map(|(_, transcript)| transcript.skipped.strange_records).sum();
         let activations = || {

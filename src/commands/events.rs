@@ -1,6 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::options::NamedSkill;
 use super::workspace::Workspace;
 use super::{Console, Options, Status};
 use crate::render::formats::Format;
@@ -11,7 +12,10 @@ use crate::render::terminal;
 #[command(
     after_help = "Examples:\n  skillstats events --skill pdf --since yesterday\n  skillstats events --format jsonl"
 )]
-pub struct Arguments {}
+pub struct Arguments {
+    #[command(flatten)]
+    pub(super) skill: NamedSkill,
+}
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open(options)?;

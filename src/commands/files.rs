@@ -22,8 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
-    let mut options = options.clone();
-    options.skill.extend(arguments.name.clone());
+    let options = options.with_skill(arguments.name.as_ref());
     let workspace = Workspace::open(&options)?;
     let (rows, view) = (workspace.dataset.files(&workspace.filter)?, workspace.view(console)?);
     let Some(file) = &arguments.file else {

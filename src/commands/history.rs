@@ -115,6 +115,9 @@ fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
         if gaps.is_empty() {
             page.indented(PLAIN, "  ", "No gaps since the first sync");
         }
+        if source.has_forgotten() {
+            page.indented(PLAIN, "  ", "What `history forget` removed is left out of every command");
+        }
         rows.push(kept);
     }
     if rows.is_empty() {

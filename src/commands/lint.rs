@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         let found = inventory.add_named_folder(folder) + inventory.strays.len() - strays;
         ensure!(
             found > 0,
-            "there is no SKILL.md at or under {}; name a skill's folder, or one that holds skills",
+            "there is no SKILL.md at or under {}; name a folder that holds skills, or an installed one with --skill",
             typed.display()
         );
     }
@@ -105,7 +105,6 @@ fn check(
         console::note("no skill is installed; give the path of one to check");
     }
     match console.format {
-        Format::Table if linted.scores.skills.is_empty() && findings.is_empty() => {}
         Format::Table => console.styled(&output::terminal(&linted, options.all, console.width, locations))?,
         Format::Github => console.bytes(output::github(findings, locations).as_bytes())?,
         Format::Sarif => console.bytes(format!("{:#}\n", output::sarif(findings, locations)).as_bytes())?,

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 
-use super::{Cli, Console, Status};
+use super::{Console, Status};
 
 /// Write a man page for each command
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> Result<Status> {
     let folder = &arguments.folder;
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(super::interface(), folder));
     written.with_context(|| format!("cannot write to {}", folder.display()))?;
     console.line(&format!("Wrote the man pages to {}.", folder.display())).map(|()| Status::Done)
 }

@@ -28,7 +28,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::console::Console;
 use self::options::Options;
@@ -87,16 +87,16 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
         _ => true,
     };
     anyhow::ensure!(is_offered, "this command has no {} format; choose table, json, jsonl, csv or md", console.format);
-    match command.unwrap_or(Command::Usage(usage::Arguments {})) {
-        Command::Usage(_) => usage::run(options, console),
+    match command.unwrap_or(Command::Usage(usage::Arguments::default())) {
+        Command::Usage(arguments) => usage::run(&arguments.skill.added_to(options), console),
         Command::Files(arguments) => files::run(&arguments, options, console),
-        Command::Dead(arguments) => dead::run(&arguments, options, console),
-        Command::Cost(_) => cost::run(options, console),
+        Command::Dead(arguments) => dead::run(&arguments, &arguments.skill.added_to(options), console),
+        Command::Cost(arguments) => cost::run(&arguments.skill.added_to(options), console),
         Command::Report(arguments) => report::run(&arguments, options, console),
         Command::Chart(arguments) => chart::run(&arguments, options, console),
         Command::Lint(arguments) => lint::run(&arguments, options, console),
         Command::Eval(arguments) => eval::run(&arguments, options, console),
-        Command::Events(_) => events::run(options, console),
+        Command::Events(arguments) => events::run(&arguments.skill.added_to(options), console),
         Command::Query(arguments) => query::run(&arguments, options, console),
         Command::Export(arguments) => export::run(&arguments, options, console),
         Command::Sync(_) => sync::run(options, console),
@@ -108,9 +108,26 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
     }
 }
 
+/// The command line, with the shared options left out of the help of commands that ignore them.
+fn interface() -> clap::Command {
+    let whole = Cli::command();
+    let hidden = |headings: &[&str]| {
+        let unused =
+            whole.get_arguments().filter(|option| option.get_help_heading().is_some_and(|own| headings.contains(&own)));
+        unused.map(|option| option.clone().hide(true)).collect::<Vec<_>>()
+    };
+    let (analytic, all) =
+        (hidden(&["Filters", "Sources", "Assumptions"]), hidden(&["Filters", "Sources", "Assumptions", "Output"]));
+    whole.mut_subcommands(|command| match command.get_name() {
+        "sync" | "history" | "hook" => command.args(&analytic),
+        "completions" | "man" => command.args(&all),
+        _ => command,
+    })
+}
+
 pub fn main() -> ExitCode {
     crate::transcripts::shell::silence_parser_panics();
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
     let mut console = Console::new(cli.options.format());
     let is_closed_pipe = |error: &anyhow::Error| {
         error.chain().any(|cause| {

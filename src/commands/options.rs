@@ -65,6 +65,19 @@ pub struct Options {
     pub context_window: u64,
 }
 
+#[derive(clap::Args, Default)]
+pub struct NamedSkill {
+    /// Only this skill
+    #[arg(value_name = "SKILL")]
+    name: Option<String>,
+}
+
+impl NamedSkill {
+    pub fn added_to(&self, options: &Options) -> Options {
+        options.with_skill(self.name.as_ref())
+    }
+}
+
 fn chars_per_token(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
@@ -75,6 +88,10 @@ fn chars_per_token(text: &str) -> Result<f64, &'static str> {
 impl Options {
     pub fn format(&self) -> Format {
         if self.json { Format::Json } else { self.format.unwrap_or(Format::Table) }
+    }
+
+    pub fn with_skill(&self, name: Option<&String>) -> Self {
+        Self { skill: self.skill.iter().chain(name).cloned().collect(), ..self.clone() }
     }
 
     pub fn uses_history(&self) -> bool {

@@ -105,7 +105,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     disk::write_atomically(&path, &bytes)?;
     console.line(&format!("Wrote {}", path.display()))?;
     if digest.coverage.sessions == 0 {
-        console::note(&format!("no session falls in {}; choose another period with --week or --since", digest.name));
+        workspace.explain_emptiness(&format!("no session falls in {}", digest.name))?;
     }
     if let Some(Err(error)) = arguments.open.then(|| open::that_detached(&path)) {
         console::warning(&format!("could not start a viewer ({error}); open the file yourself"));

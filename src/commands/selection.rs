@@ -13,7 +13,13 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
     if names.is_empty() {
         return Ok(None);
     }
-    let (known, labels, mut ids) = (dataset.skill_names()?, dataset.labels()?, BTreeSet::new());
+    let (mut known, labels, mut ids) = (dataset.skill_names()?, dataset.labels()?, BTreeSet::new());
+    if !names.iter().all(|name| known.iter().any(|skill| skill.skill == *name)) {
+        // `cost` also names skills that were only ever offered.
+        known.extend(
+            dataset.run("SELECT DISTINCT skill_id, skill, scope FROM listings", &Filter::default())?.rows().parse()?,
+        );
+    }
     for typed in names {
         let name = paths::fold(typed.trim_matches('/'));
         let exact = known

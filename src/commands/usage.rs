@@ -1,15 +1,19 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::options::NamedSkill;
 use super::workspace::Workspace;
 use super::{Console, Options, Status};
 use crate::analysis::Rows;
 use crate::render::terminal;
 
 /// Which skills fire, how often, by whom, and when last (the default)
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = "Examples:\n  skillstats usage --since 3w\n  skillstats usage --project . --json")]
-pub struct Arguments {}
+pub struct Arguments {
+    #[command(flatten)]
+    pub(super) skill: NamedSkill,
+}
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open(options)?;

@@ -14,7 +14,7 @@ use crate::calendar::{self, Calendar};
 use crate::demo;
 use crate::history::{self, Gathered, Plan};
 use crate::locations::Locations;
-use crate::render::terminal::View;
+use crate::render::terminal::{self, View};
 use crate::skills::Inventory;
 use crate::transcripts::Thoroughness;
 
@@ -90,8 +90,8 @@ impl Workspace {
 
     pub fn view(&self, console: &Console) -> Result<View> {
         let (coverage, labels) = (self.dataset.coverage(&self.filter)?, self.dataset.labels()?);
-        if coverage.sessions == 0 && self.dataset.coverage(&Filter::default())?.sessions > 0 {
-            console::note("no session matches these filters; widen --since and --until, or drop --project and --agent");
+        if coverage.sessions == 0 {
+            self.explain_emptiness("no session matches these filters")?;
         }
         Ok(View {
             width: console.width,
@@ -100,6 +100,18 @@ impl Workspace {
             coverage,
             labels,
         })
+    }
+
+    /// Says where the sessions are, when none is in what was asked for.
+    pub fn explain_emptiness(&self, complaint: &str) -> Result<()> {
+        let (all, calendar) = (self.dataset.coverage(&Filter::default())?, &self.dataset.assumptions.calendar);
+        if all.sessions > 0 {
+            let (covered, last_week) = (terminal::covered(&all, calendar), calendar::week_name(all.days(calendar).1));
+            console::note(&format!("{complaint}. In all there are {covered}; try --since {last_week}"));
+        } else if self.dataset.exports.is_some() || !self.gathered.transcripts().is_empty() {
+            console::note("what was read holds no session; `skillstats doctor` shows what that was");
+        }
+        Ok(())
     }
 
     /// What JSON says beside the rows: the window asked for, the span covered, and `own` fields.

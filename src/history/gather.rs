@@ -126,6 +126,10 @@ impl Source {
         unseen.filter(|(from, to)| from < to && self.agent == Some(Agent::Claude)).collect()
     }
 
+    pub fn has_forgotten(&self) -> bool {
+        !self.forgotten.is_empty()
+    }
+
     /// How many transcripts this run had to read.
     pub fn read_count(&self) -> usize {
         self.changed.len()

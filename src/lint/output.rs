@@ -15,13 +15,14 @@ fn shown_path(finding: &Finding, locations: &Locations) -> String {
 }
 
 pub fn terminal(linted: &Linted, shows_notes: bool, width: usize, locations: &Locations) -> String {
-    let (mut text, wrapped) =
-        (String::new(), |text: &str| textwrap::fill(&printable(text), width.min(120).saturating_sub(10)));
+    let (mut text, wrapped) = (String::new(), |text: &str, indent: usize| {
+        textwrap::fill(&printable(text), width.min(120).saturating_sub(indent).max(20))
+    });
     for finding in linted.findings.iter().filter(|finding| shows_notes || finding.severity != Severity::Note) {
         let level = [Level::ERROR, Level::WARNING, Level::NOTE][finding.severity as usize].clone();
         let path = printable(&locations.abbreviate(&shown_path(finding, locations))).into_owned();
         let mut group =
-            Group::with_title(level.primary_title(printable(&finding.message).into_owned()).id(finding.rule));
+            Group::with_title(level.primary_title(wrapped(&finding.message, finding.rule.len() + 11)).id(finding.rule));
         group = match (&finding.snippet, finding.line) {
             (Some(snippet), Some(line)) => {
                 let snippet = printable(&snippet.replace('\t', "    ")).into_owned();
@@ -36,7 +37,7 @@ pub fn terminal(linted: &Linted, shows_notes: bool, width: usize, locations: &Lo
         };
         text += &Renderer::styled()
             .term_width(width.min(140))
-            .render(&[group.element(Level::HELP.message(wrapped(&finding.cure)))]);
+            .render(&[group.element(Level::HELP.message(wrapped(&finding.cure, 10)))]);
         text += "\n\n";
     }
     let mut page = Page::new(width);

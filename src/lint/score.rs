@@ -63,6 +63,9 @@ impl Scores {
         let (skills, each) =
             (count(self.skills.len(), "skill"), findings.len() as f64 / self.skills.len().max(1) as f64);
         let (errors, warnings, notes) = (of(Severity::Error), of(Severity::Warning), of(Severity::Note));
+        if self.skills.is_empty() {
+            return format!("{errors}, {warnings} and {notes}, with no skill to score.");
+        }
         format!(
             "{errors}, {warnings} and {notes} in {skills} ({each:.1} per skill). Score {}, grade {}.",
             self.score, self.grade
@@ -74,7 +77,7 @@ impl Scores {
 pub fn health(dataset: &Dataset, filter: &Filter) -> Result<Option<Health>> {
     let linted =
         super::lint(dataset, filter, &Settings { profile: Profile::Claude, ignored: &[], is_inventory: true })?;
-    let ailing = linted.scores.skills.iter().filter(|skill| skill.score < 100).take(10);
+    let ailing = linted.scores.skills.iter().filter(|skill| skill.score < 100);
     Ok((!linted.scores.skills.is_empty()).then(|| Health {
         summary: format!(
             "{} Run skillstats lint for each finding and its cure.",

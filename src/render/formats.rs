@@ -123,17 +123,17 @@ pub fn markdown_table(
 pub fn table(rows: &Rows, width: usize) -> Page {
     let mut grid = Grid::default();
     for (index, name) in rows.columns.iter().enumerate() {
-        // Columns that do not fit go from the right.
-        grid = if is_numeric(rows, index) { grid.number(name) } else { grid.text(name) }.optional(index);
+        // Columns that do not fit go from the right, and those that hold a rate last of all.
+        let expendability = if name.ends_with("_rate") { index.min(1) } else { index };
+        grid = if is_numeric(rows, index) { grid.number(name) } else { grid.text(name) }.optional(expendability);
     }
     for row in &rows.rows {
         grid.row(row.iter().map(|value| Cell::from(for_people(value))));
     }
     let mut page = Page::new(width);
-    match page.grid(&grid) {
-        _ if rows.rows.is_empty() => page.hint("No rows."),
-        0 => {}
-        hidden => page.hint(&format!("{hidden} more of the columns did not fit; --format csv has them all.")),
+    page.whole_grid(&grid);
+    if rows.rows.is_empty() {
+        page.hint("No rows. `skillstats doctor` shows what was read.");
     }
     page
 }

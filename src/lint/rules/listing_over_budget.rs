@@ -14,7 +14,7 @@ fn check(whole: &Whole) -> Vec<Finding> {
     let finding = Finding::new(
         severity,
         message,
-        "turn off the skills that `skillstats dead` finds unused, or pass --context-window if yours is larger",
+        "turn off skills that `skillstats cost --all` shows unused, or pass --context-window if yours is larger",
     );
     (listing.tokens > listing.budget).then_some(finding).into_iter().collect()
 }

@@ -117,7 +117,8 @@ impl<B: DrawingBackend> Plot<'_, B> {
         let free = self.right - self.left - RATE_ROOM - SIZE_ROOM;
         let (track, sizes_left) = (free * 0.38, self.left + free * 0.38 + RATE_ROOM);
         self.note("load rate", self.left, KEY_Y, HPos::Left)?;
-        self.note("tokens, estimated", sizes_left, KEY_Y, HPos::Left)?;
+        let has_sizes = bars.iter().any(|bar| bar.tokens.is_some());
+        self.note(if has_sizes { "tokens, estimated" } else { "verdict" }, sizes_left, KEY_Y, HPos::Left)?;
         // The sum of the others would dwarf any one file, so it gets a number and no bar.
         let largest =
             bars.iter().filter(|bar| bar.verdict.is_some()).filter_map(|bar| bar.tokens).max().unwrap_or(1).max(1);

@@ -54,7 +54,10 @@ pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token:
         changes(digest),
         if totals.skills_used == 0 { "No skill was used in this period." } else { "Nothing changed much." },
     ));
-    blocks.extend([Block::Heading("What to do"), points_or(actions(digest), "No file is dead and no skill is idle.")]);
+    blocks.extend([
+        Block::Heading("What to do"),
+        points_or(actions(digest), "No file on this disk is dead, and no installed skill is known to be idle."),
+    ]);
     if digest.coverage.sessions > 0 {
         blocks.push(Block::Heading("Use and cost"));
         blocks.extend(digest.charts.iter().map(Block::Chart));
@@ -120,7 +123,9 @@ fn points_or<'a>(points: Vec<[String; 3]>, otherwise: &str) -> Block<'a> {
 fn changes(digest: &Digest) -> Vec<[String; 3]> {
     let mut points = Vec::new();
     for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
-        let (tag, (shown, rest)) = (alike[0].kind.as_str(), alike.split_at(alike.len().min(ENOUGH_OF_A_KIND)));
+        let is_short = alike.len() <= ENOUGH_OF_A_KIND + 1;
+        let (tag, (shown, rest)) =
+            (alike[0].kind.as_str(), alike.split_at(if is_short { alike.len() } else { ENOUGH_OF_A_KIND }));
         points.extend(shown.iter().map(|change| {
             point(
                 tag,
@@ -152,10 +157,11 @@ fn actions(digest: &Digest) -> Vec<[String; 3]> {
             points.push(point(verdict.as_str(), &count(files.len(), "file"), &detail));
         }
     }
-    let idle: Vec<&str> = digest.dead.unused_skills.iter().map(|skill| skill.skill.as_str()).collect();
+    let can_go = || digest.dead.unused_skills.iter().filter(|skill| skill.can_go);
+    let idle: Vec<&str> = can_go().map(|skill| skill.skill.as_str()).collect();
     let detail = format!(
         "never used, at ~{} tokens a session: turn off {}.",
-        rounded(digest.dead.unused_tokens()),
+        rounded(can_go().map(|skill| skill.listing_tokens).sum()),
         phrase::some_of(&idle, 5)
     );
     points.extend((!idle.is_empty()).then(|| point("idle", &count(idle.len(), "skill"), &detail)));

@@ -7,6 +7,9 @@ use crate::phrase;
 const ENOUGH: usize = 20;
 
 pub fn listing_in_words(listing: &ListingCost) -> String {
+    if listing.tokens == 0 {
+        return "No listing was recorded, and no installed skill is in one.".into();
+    }
     let share = phrase::percent(listing.tokens as f64 / listing.budget.max(1) as f64);
     let mut words = format!(
         "The listing takes ~{} tokens in a session, {share} of its budget of {}.",
@@ -14,9 +17,9 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
         phrase::number(listing.budget)
     );
     if listing.unused_skills > 0 {
-        let unused = phrase::count(listing.unused_skills, "skill");
+        let unused = phrase::count(listing.unused_skills, "listed skill");
         words += &format!(
-            " Turning off the {unused} unused in this time would save ~{} in each.",
+            " Of those, ~{} are for {unused} that went unused in this time.",
             phrase::number(listing.unused_tokens)
         );
     }
@@ -25,9 +28,9 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
-    let grid = Grid::default().text("skill").number("line").optional(1).number("offers").optional(2).number("listing");
+    let grid = Grid::default().text("skill").number("line").optional(2).number("offers").optional(3).number("listing");
     let mut grid =
-        grid.number("body").optional(1).number("uses").optional(2).number("bodies").number("resources").number("total");
+        grid.number("body").optional(2).number("uses").optional(1).number("bodies").number("resources").number("total");
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };
     let faint = |text: String| Cell::styled(DIM, text);
@@ -60,7 +63,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
         sum(totals.resources),
         sum(totals.total),
     ]);
-    page.grid(&grid);
+    page.whole_grid(&grid);
     page.blank();
     page.styled(
         if cost.listing.tokens > cost.listing.budget { WARNING } else { PLAIN },

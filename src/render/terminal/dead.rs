@@ -1,8 +1,9 @@
 //! What is dead, in parts, each ranked by size.
 
-use super::{BOLD, Cell, DIM, Grid, Page, View, estimate, tally};
+use super::{BOLD, Grid, Page, View, estimate, tally};
 use crate::analysis::dead::{Dead, DeadRow};
 use crate::analysis::files::Rollup;
+use crate::analysis::unused::UnusedSkill;
 use crate::phrase;
 use crate::words::Verdict;
 
@@ -32,41 +33,54 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
         }
         add_part(&mut page, "Not opened so far: too early to judge", &grid, dead.waiting.len(), view);
     }
-    if !dead.unused_skills.is_empty() {
-        let grid = Grid::default()
-            .text("skill")
-            .number("~per session")
-            .number("sessions")
-            .optional(2)
-            .number("~so far")
-            .optional(1);
-        let mut grid = grid.text("").optional(0);
-        for skill in &dead.unused_skills[..view.shown(dead.unused_skills.len(), ENOUGH)] {
-            let (name, advice) = (view.labels.of(&skill.skill_id, &skill.skill), Cell::styled(DIM, &skill.advice));
-            grid.row([
-                name.into(),
-                estimate(Some(skill.listing_tokens)),
-                tally(skill.sessions_offered),
-                estimate(Some(skill.listing_total)),
-                advice,
-            ]);
-        }
-        let title = format!(
-            "Skills never used: ~{} tokens in each session offered them all",
-            phrase::rounded(dead.unused_tokens())
-        );
-        add_part(&mut page, &title, &grid, dead.unused_skills.len(), view);
-        page.hint(
-            "To turn a skill off, set it to \"off\" under skillOverrides in settings.json, or disable its plugin.",
-        );
+    add_unused_skills(&mut page, &dead.unused_skills, view);
+    if !dead.absent_skills.is_empty() {
+        page.line(&format!(
+            "Not on this disk, so not judged: the files of {} ({}). --skills DIR adds a folder of skills.",
+            phrase::count(dead.absent_skills.len(), "used skill"),
+            phrase::some_of(&dead.absent_skills, 3)
+        ));
+    } else if dead.judged_files == 0 {
+        page.line("There is no skill's folder to judge. `skillstats doctor` shows where it looked.");
     }
-    if dead.rows.is_empty() && dead.unused_skills.is_empty() {
-        page.line("Nothing is dead. `skillstats files --all` gives the verdict on every file.");
+    if dead.rows.is_empty() && dead.judged_files > 0 {
+        page.line("No file is dead. `skillstats files --all` gives the verdict on each.");
     }
     if dead.rows.iter().any(|row| row.file.verdict == Verdict::Orphan && row.manager.is_none()) {
         page.hint("`skillstats dead --paths` lists the files that can go. skillstats deletes nothing.");
     }
     page
+}
+
+fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], view: &View) {
+    let (can_go, others) = skills.split_at(skills.partition_point(|skill| skill.can_go));
+    for (skills, title) in
+        [(can_go, "Skills never used: turn them off"), (others, "Skills not used so far: leave them")]
+    {
+        let mut grid =
+            Grid::default().text("skill").number("~per session").number("chances").number("~so far").optional(1);
+        for skill in &skills[..view.shown(skills.len(), ENOUGH)] {
+            let name = view.labels.of(&skill.skill_id, &skill.skill);
+            grid.row([
+                name.into(),
+                estimate(Some(skill.listing_tokens)),
+                tally(skill.chances),
+                estimate(Some(skill.listing_total)),
+            ]);
+            if !skill.can_go {
+                grid.remark("  ", &skill.advice);
+            }
+        }
+        if !skills.is_empty() {
+            let tokens = phrase::rounded(skills.iter().map(|skill| skill.listing_tokens).sum());
+            add_part(page, &format!("{title} (~{tokens} tokens a session)"), &grid, skills.len(), view);
+        }
+    }
+    if !can_go.is_empty() {
+        page.hint(
+            "To turn a skill off, set it to \"off\" under skillOverrides in settings.json, or disable its plugin.",
+        );
+    }
 }
 
 fn add_part(page: &mut Page, title: &str, grid: &Grid, total: usize, view: &View) {

@@ -26,6 +26,9 @@ pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
         let skill = &files[0];
         let label = view.labels.of(&skill.skill_id, &skill.skill);
         page.styled(BOLD, &format!("{label}: {}", phrase::count(skill.activations, "activation")));
+        if files.iter().all(|row| !row.on_disk) {
+            page.hint("Not on this disk: these are only the files that transcripts name.");
+        }
         let grid = Grid::default()
             .text("")
             .text("load rate")
@@ -52,7 +55,7 @@ pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
         page.line(if is_asked_for {
             "That skill has no folder of files."
         } else {
-            "No active skill has files besides SKILL.md."
+            "No active skill has files besides SKILL.md. Bundled skills and commands have no folder."
         });
     }
     let (bare, idle): (Vec<&[FileRow]>, Vec<&[FileRow]>) = rest.into_iter().partition(|files| files::is_active(files));
@@ -63,9 +66,11 @@ pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
             page.line(&format!("{} {what}: {}.", phrase::count(names.len(), "skill"), phrase::some_of(&names, 4)));
         }
     }
-    page.hint(
-        "`skillstats files SKILL` gives every reason, `files SKILL FILE` the lines read, and --all rolls up nothing.",
-    );
+    page.hint(match (is_asked_for, view.shows_all) {
+        (false, false) => "`skillstats files SKILL` gives every reason, and --all rolls up nothing.",
+        (true, false) => "`skillstats files SKILL FILE` gives the lines read, and --all rolls up nothing.",
+        (_, true) => "`skillstats files SKILL FILE` gives the lines read.",
+    });
     page
 }
 
@@ -144,7 +149,9 @@ impl Tree<'_> {
             Cell::styled(style, row.verdict.as_str()),
         ]);
         let is_evident = row.verdict == Verdict::Used && row.inputs + row.searches == 0;
-        if row.verdict.is_dead() || (self.explains_all && !is_evident) {
+        if rate == Some(0.0) && row.loads() > 0 {
+            self.grid.remark(&format!("{below}  "), &format!("{}, with no activation before", row.loads_in_words()));
+        } else if row.verdict.is_dead() || (self.explains_all && !is_evident) {
             self.grid.remark(&format!("{below}  "), &row.reason);
         }
     }

@@ -8,7 +8,7 @@ use crate::render::escape;
 
 const GAP: usize = 2;
 /// Text is shortened no further than this while there are columns left to drop.
-const LEAST_TEXT: usize = 22;
+const LEAST_TEXT: usize = 18;
 
 #[derive(Clone, Default)]
 pub struct Cell {
@@ -73,8 +73,8 @@ impl Grid {
         self.rows.last_mut().into_iter().for_each(|row| row.1 = Some((indent.into(), escape::printable(text).into())));
     }
 
-    /// Each column's width, 0 for one that is empty or dropped, and how many were dropped.
-    fn widths(&self, room: usize) -> (Vec<usize>, usize) {
+    /// Each column's width, 0 for one that is empty or dropped, and the headers of those dropped.
+    fn widths(&self, room: usize) -> (Vec<usize>, Vec<&str>) {
         let width_of = |(index, column): (usize, &Column)| {
             let widest = self.rows.iter().filter_map(|(cells, _)| cells.get(index)).map(|cell| cell.text.width()).max();
             if widest == Some(0) && column.expendability > 0 {
@@ -83,8 +83,8 @@ impl Grid {
                 widest.unwrap_or(0).max(column.header.width())
             }
         };
-        let (mut widths, mut dropped): (Vec<usize>, usize) =
-            (self.columns.iter().enumerate().map(width_of).collect(), 0);
+        let (mut widths, mut dropped): (Vec<usize>, Vec<&str>) =
+            (self.columns.iter().enumerate().map(width_of).collect(), Vec::new());
         let total = |widths: &[usize], cap: usize| {
             let capped = widths
                 .iter()
@@ -96,7 +96,8 @@ impl Grid {
             let candidates =
                 (0..widths.len()).filter(|index| widths[*index] > 0 && self.columns[*index].expendability > 0);
             let Some(index) = candidates.max_by_key(|index| self.columns[*index].expendability) else { break };
-            (widths[index], dropped) = (0, dropped + 1);
+            widths[index] = 0;
+            dropped.push(&self.columns[index].header);
         }
         let widest = widths.iter().copied().max().unwrap_or(0).min(room);
         let cap = (4..=widest).rev().find(|cap| total(&widths, *cap) <= room).unwrap_or(4);
@@ -108,8 +109,8 @@ impl Grid {
         (widths, dropped)
     }
 
-    /// Appends the grid, and returns how many columns had to be dropped.
-    pub(super) fn render(&self, room: usize, prose_room: usize, out: &mut String) -> usize {
+    /// Appends the grid, and returns the headers of the columns that had to be dropped.
+    pub(super) fn render(&self, room: usize, prose_room: usize, out: &mut String) -> Vec<&str> {
         let (widths, dropped) = self.widths(room);
         let headers = (self.columns.iter().map(|column| Cell::styled(DIM, &column.header)).collect(), None);
         let has_headers = self.columns.iter().any(|column| !column.header.is_empty());

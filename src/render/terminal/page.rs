@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::{DIM, Grid, PLAIN};
+use crate::phrase;
 use crate::render::escape;
 
 /// Sentences are easier to read when they are no wider than this.
@@ -50,9 +51,16 @@ impl Page {
         }
     }
 
-    /// Returns how many columns did not fit.
-    pub fn grid(&mut self, grid: &Grid) -> usize {
-        grid.render(self.width, self.width.min(PROSE_WIDTH), &mut self.text)
+    pub fn grid(&mut self, grid: &Grid) {
+        grid.render(self.width, self.width.min(PROSE_WIDTH), &mut self.text);
+    }
+
+    /// As [`Self::grid`], and names the columns that did not fit.
+    pub fn whole_grid(&mut self, grid: &Grid) {
+        let dropped = grid.render(self.width, self.width.min(PROSE_WIDTH), &mut self.text);
+        if !dropped.is_empty() {
+            self.hint(&format!("No room for {}; --json has every column.", phrase::some_of(&dropped, 4)));
+        }
     }
 
     pub fn finish(mut self) -> String {

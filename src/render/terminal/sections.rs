@@ -4,9 +4,14 @@ use super::{Cell, DIM, GOOD, Grid, PLAIN, Page, View, bar, estimate, tally};
 use crate::analysis::files::FileRow;
 use crate::analysis::sections::Sections;
 use crate::phrase;
+use crate::skills::MANIFEST;
 
 pub fn render(file: &FileRow, sections: &Sections, view: &View) -> Page {
-    let mut page = view.page(&format!("{}: {}, {}", file.skill, file.file, phrase::count(sections.reads, "read")));
+    let activations = if file.file == MANIFEST { file.activations } else { 0 };
+    let whole =
+        if activations > 0 { format!("{} and ", phrase::count(activations, "activation")) } else { String::new() };
+    let reads = phrase::count(sections.reads - activations, "read");
+    let mut page = view.page(&format!("{}: {}, {whole}{reads}", file.skill, file.file));
     let mut grid = Grid::default()
         .number("lines")
         .text("section")
@@ -43,6 +48,10 @@ pub fn render(file: &FileRow, sections: &Sections, view: &View) -> Page {
             phrase::count(sections.unplaced_reads, "read")
         ));
     }
-    page.hint("Line numbers are the file's as it is now; edits since a read shift them.");
+    page.hint(if file.on_disk {
+        "Line numbers are the file's as it is now; edits since a read shift them."
+    } else {
+        "The file is not on this disk; --skills DIR adds a folder of skills."
+    });
     page
 }

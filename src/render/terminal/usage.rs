@@ -18,12 +18,13 @@ fn sparkline(counts: &[u64]) -> String {
 }
 
 pub fn render(usage: &Usage, view: &View) -> Page {
-    let totals = usage.totals();
-    let mut page = view.page(&format!(
-        "{} of {}",
-        phrase::count(totals.activations, "activation"),
-        phrase::count(totals.skills_used, "skill")
-    ));
+    let (totals, activated) = (usage.totals(), usage.rows.iter().filter(|row| row.activations > 0).count() as u64);
+    let mut title =
+        format!("{} of {}", phrase::count(totals.activations, "activation"), phrase::count(activated, "skill"));
+    if totals.skills_used > activated {
+        title += &format!(", and loads from {} more", totals.skills_used - activated);
+    }
+    let mut page = view.page(&title);
     let (active, unused): (Vec<&UsageRow>, Vec<&UsageRow>) =
         usage.rows.iter().partition(|row| row.is_used() || row.failed > 0);
     let shown = view.shown(active.len(), ENOUGH_SKILLS);
@@ -32,7 +33,7 @@ pub fn render(usage: &Usage, view: &View) -> Page {
     if listed.is_empty() {
         page.line("No skill was activated or loaded from.");
     } else {
-        page.grid(&grid(&listed, usage, view));
+        page.whole_grid(&grid(&listed, usage, view));
     }
     page.blank();
     let names = |rows: &[&UsageRow]| {
@@ -58,25 +59,10 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
     let buckets = Buckets::fitting(first, last, SPARKLINE_LENGTH);
     let has_both_agents = view.coverage.agents.len() > 1;
     let mut grid =
-        Grid::default().text("skill").number("uses").text("trend").optional(1).number("model").number("user");
-    grid = grid
-        .number("preload")
-        .optional(4)
-        .number("claude")
-        .optional(2)
-        .number("codex")
-        .optional(2)
-        .number("failed")
-        .optional(1);
-    grid = grid
-        .number("reads")
-        .optional(3)
-        .number("runs")
-        .optional(3)
-        .number("last used")
-        .optional(1)
-        .text("scope")
-        .optional(5);
+        Grid::default().text("skill").number("uses").text("trend").optional(3).number("model").number("user");
+    grid = grid.number("preload").optional(4).number("claude").optional(5).number("codex").optional(5);
+    grid = grid.number("failed").optional(2).number("reads").optional(1).number("runs").optional(1);
+    grid = grid.number("last used").optional(2).text("scope").optional(6);
     let if_any = |field: fn(&UsageRow) -> u64, row: &UsageRow| {
         if rows.iter().any(|row| field(row) > 0) { tally(field(row)) } else { Cell::default() }
     };

@@ -1,0 +1,91 @@
+//! Installed skills that were never used, and whether they have had the chance.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::cost::CostRow;
+use super::{Dataset, Filter};
+use crate::calendar::Instant;
+use crate::events::Session;
+use crate::paths;
+use crate::skills::MANIFEST;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct UnusedSkill {
+    pub skill: String,
+    pub scope: String,
+    pub listing_tokens: u64,
+    pub sessions_offered: u64,
+    pub listing_total: u64,
+    /// Sessions that could have used it, in all history.
+    pub chances: u64,
+    pub advice: String,
+    #[serde(skip)]
+    pub can_go: bool,
+    pub skill_id: String,
+}
+
+fn could_use(session: &Session, skill: &CostRow) -> bool {
+    let is_related = |own: &str| {
+        session
+            .project
+            .as_deref()
+            .is_some_and(|project| paths::below(own, project).or(paths::below(project, own)).is_some())
+    };
+    skill.project.as_deref().is_none_or(is_related)
+        && skill.agents.as_deref().is_none_or(|agents| agents.contains(session.agent.as_str()))
+}
+
+impl Dataset<'_> {
+    /// Those among `skills` that are installed and not `used`, the costliest first.
+    pub(super) fn unused_skills(&self, skills: &[CostRow], used: &HashSet<&str>) -> Result<Vec<UnusedSkill>> {
+        let all_sessions = self.coverage(&Filter::default())?.sessions;
+        // A skill that is only a library for others, or only a hook's scripts, is in use all the same.
+        let needed = self.judgements()?.rows.iter().filter(|row| row.needed_from_outside);
+        let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
+        let manifests = self.catalog()?.seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
+        let appeared: HashMap<&str, Instant> = manifests.map(|((id, ..), seen)| (id.as_str(), seen.appeared)).collect();
+        let sessions_since_install = |skill: &CostRow| {
+            let since = appeared.get(skill.skill_id.as_str()).copied().unwrap_or_default();
+            let later = &self.events.sessions[self.events.sessions.partition_point(|session| session.start < since)..];
+            later.iter().filter(|session| could_use(session, skill)).count() as u64
+        };
+        let describe = |skill: &CostRow| {
+            let chances = if self.exports.is_some() {
+                all_sessions
+            } else {
+                sessions_since_install(skill).max(skill.sessions_offered)
+            };
+            let needed = self.assumptions.min_sessions;
+            let reason_to_leave = match () {
+                _ if serve_others.contains(skill.skill_id.as_str()) => {
+                    Some("keep its files, which other code needs".into())
+                }
+                _ if chances < needed => Some(format!("too early to judge: {chances} of {needed} sessions")),
+                _ => (skill.listing_tokens == 0).then(|| "already out of the listing".into()),
+            };
+            let advice =
+                if skill.manager.is_some() { "disable it; updates restore it" } else { "turn it off or remove it" };
+            UnusedSkill {
+                skill: skill.skill.clone(),
+                scope: skill.scope.clone(),
+                listing_tokens: skill.listing_tokens,
+                sessions_offered: skill.sessions_offered,
+                listing_total: skill.listing_total,
+                chances,
+                can_go: reason_to_leave.is_none(),
+                advice: reason_to_leave.unwrap_or(advice.into()),
+                skill_id: skill.skill_id.clone(),
+            }
+        };
+        // With no session at all, nothing is known to be unused.
+        let is_unused =
+            |skill: &&CostRow| skill.installed && all_sessions > 0 && !used.contains(skill.skill_id.as_str());
+        let mut unused: Vec<UnusedSkill> = skills.iter().filter(is_unused).map(describe).collect();
+        unused.sort_by_key(|skill| (!skill.can_go, Reverse(skill.listing_tokens)));
+        Ok(unused)
+    }
+}
