@@ -11,6 +11,8 @@ use regex::Regex;
 pub enum Form {
     /// It starts with a placeholder for the skill's folder.
     Anchored,
+    /// The same, in a block of code or in quotes.
+    Command,
     Link,
     Code,
 }
@@ -24,6 +26,7 @@ pub struct Pointer<'a> {
 }
 
 const MAX_PATH_BYTES: usize = 256;
+const MAX_IN_A_BLOCK: usize = 64;
 const MAX_NEAR_BYTES: usize = 2048;
 
 pub const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"];
@@ -42,9 +45,11 @@ pub fn possible_paths(text: &str, is_main: bool) -> impl Iterator<Item = String>
     STARTS[usize::from(is_main)].find_iter(text).filter_map(move |start| {
         let from = if start.as_str().starts_with('`') { start.start() + 1 } else { start.end() };
         let rest = text[from..].trim_start();
-        let (rest, ends) =
-            rest.strip_prefix('<').map_or((rest, &[')', '`', ' ', '\n', '\r'][..]), |rest| (rest, &['>', '\n']));
-        Some(plain_path(rest[..rest.floor_char_boundary(MAX_PATH_BYTES)].split(ends).next()?)?.0)
+        let (rest, ends) = rest.strip_prefix('<').map_or((rest, ")`\" \t\n\r"), |rest| (rest, ">\n"));
+        let word = rest[..rest.floor_char_boundary(MAX_PATH_BYTES)].split(|c| ends.contains(c)).next()?;
+        // Only the parser can tell what an escape or a bracket makes of it.
+        let is_unclear = word.contains(['\\', '(', '&', '\'']) && !word.contains("://");
+        if is_unclear { Some(word.into()) } else { Some(plain_path(word)?.0) }
     })
 }
 
@@ -75,16 +80,29 @@ pub fn pointers(text: &str) -> Vec<Pointer<'_>> {
                     .unwrap_or_default(),
                 Form::Code,
             ),
-            _ => continue,
+            _ => ("", Form::Code),
         };
-        if let Some((path, is_anchored)) = plain_path(word) {
+        let command = if let Event::Code(code) | Event::Text(code) = &event { &**code } else { "" };
+        let in_command = command
+            .split_whitespace()
+            .map(|word| word.trim_matches('"'))
+            .filter(|inner| *inner != word && after_anchor(inner).is_some());
+        for (word, form) in in_command.take(MAX_IN_A_BLOCK).map(|word| (word, Form::Command)).chain([(word, form)]) {
+            let Some((path, is_anchored)) = plain_path(word) else { continue };
+            let at = range.start + if form == Form::Command { text[range.clone()].find(word).unwrap_or(0) } else { 0 };
+            let range = at..at;
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..range.start.max(counted_to)]).count();
             counted_to = range.start.max(counted_to);
             let near = text.floor_char_boundary(range.start.saturating_sub(MAX_NEAR_BYTES))
                 ..text.floor_char_boundary(range.end + MAX_NEAR_BYTES);
             let start = text[near.start..range.start].rfind('\n').map_or(near.start, |end| near.start + end + 1);
             let around = text[start..near.end].lines().next().unwrap_or_default();
-            found.push(Pointer { path, line, around, form: if is_anchored { Form::Anchored } else { form } });
+            found.push(Pointer {
+                path,
+                line,
+                around,
+                form: if is_anchored && form != Form::Command { Form::Anchored } else { form },
+            });
         }
     }
     found

@@ -16,6 +16,8 @@ use crate::skills::frontmatter::{Document, Syntax};
 use crate::skills::references::Link;
 use crate::skills::{Identity, Installed, Inventory, MANIFEST};
 
+const SNIPPET_COLUMNS: usize = 120;
+
 pub struct Whole<'a> {
     pub inventory: &'a Inventory,
     pub listing: ListingCost,
@@ -115,10 +117,14 @@ impl<'a> Subject<'a> {
         text[starts.nth(line.checked_sub(1)?)?..].lines().next()
     }
 
+    /// Places a finding. Its snippet is only the words at fault, as the rest of a line may hold a password.
+    pub fn at_words(&self, file: &str, line: usize, words: &str, finding: Finding) -> Finding {
+        let words = super::rules::without_secrets(words);
+        let snippet = Some(crate::render::escape::fit(&words, SNIPPET_COLUMNS).into());
+        Finding { snippet, ..self.at(file, Some(line), finding) }
+    }
+
     pub fn at(&self, file: &str, line: Option<usize>, finding: Finding) -> Finding {
-        let snippet = line
-            .and_then(|line| self.line(file, line))
-            .map(|text| super::rules::without_secrets(text).chars().take(200).collect());
         let path = format!("{}/{file}", self.installed.root());
         Finding {
             skill: self.shared.labels.of(&self.identity.id, &self.identity.name).into(),
@@ -126,12 +132,15 @@ impl<'a> Subject<'a> {
             file: file.into(),
             line,
             path,
-            snippet,
             ..finding
         }
     }
 
     pub fn at_key(&self, key: &str, finding: Finding) -> Finding {
-        self.at(MANIFEST, Some(self.document.line_of(key)), finding)
+        self.at_frontmatter(self.document.line_of(key), finding)
+    }
+
+    pub fn at_frontmatter(&self, line: usize, finding: Finding) -> Finding {
+        self.at_words(MANIFEST, line, self.line(MANIFEST, line).unwrap_or_default(), finding)
     }
 }

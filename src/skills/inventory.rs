@@ -146,6 +146,11 @@ impl Inventory {
         self.by_folder.get(&*paths::key(folder)).map(|(skill, _)| *skill)
     }
 
+    /// The folders that sessions worked in, and those above them in their projects.
+    pub(super) fn working_folders(&self) -> impl Iterator<Item = &str> {
+        self.visited.iter().map(String::as_str).filter(|folder| !folder.ends_with('/'))
+    }
+
     /// The project of a working folder that was given to [`Self::add_working_folder`].
     pub fn project_of(&self, cwd: &str) -> Option<&Arc<str>> {
         self.projects.get(cwd)

@@ -5,6 +5,7 @@ mod folders;
 pub mod frontmatter;
 pub mod identity;
 mod inventory;
+pub mod linked;
 mod plugins;
 pub mod references;
 pub mod repository;

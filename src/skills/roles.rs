@@ -81,6 +81,10 @@ const MANIFESTS: &[&str] = &[
     "makefile",
     "justfile",
     "dockerfile",
+    "docker-compose.yml",
+    "docker-compose.yaml",
+    "compose.yml",
+    "compose.yaml",
     "biome.json",
     "metadata.json",
     "_meta.json",
@@ -93,7 +97,7 @@ const MANIFESTS: &[&str] = &[
 ];
 const SCRIPT_ENDINGS: &[&str] = &[
     "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "sh", "bash", "zsh", "ps1", "psm1", "rb", "pl", "php",
-    "lua", "r", "go", "rs", "java", "swift", "bat", "cmd", "awk", "jq",
+    "lua", "r", "go", "rs", "java", "swift", "bat", "cmd", "awk", "jq", "pm",
 ];
 
 /// A folder too big to be worth walking, and never part of a skill's own text.
@@ -103,6 +107,11 @@ pub fn is_dependency_folder(folder: &Path) -> bool {
 
 pub fn holds_dependencies(name: &str, has_file: impl Fn(&str) -> bool) -> bool {
     DEPENDENCY_FOLDERS.contains(&name) || ["pyvenv.cfg", "CACHEDIR.TAG"].into_iter().any(has_file)
+}
+
+/// A virtual environment inside a skill offers `python`, which is no script of the skill's.
+pub fn is_installed_tool(path: &str) -> bool {
+    path.contains("venv/") || path.contains("/node_modules/")
 }
 
 pub fn is_script(file: &str) -> bool {

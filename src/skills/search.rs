@@ -61,10 +61,14 @@ impl Search {
             return vec![Found::Stray(Stray { path: folder.path_of(entry), kind: StrayKind::BrokenLink })];
         }
         let leads_back = |target: &String| folders::leads_back(target, way.iter().copied());
-        if !entry.is_folder() || entry.target.as_ref().is_some_and(leads_back) {
+        if !entry.is_folder() {
             return Vec::new();
         }
         match folder.enter(entry) {
+            // A repository that is one skill may install itself with a link to its own root.
+            Ok(inner) if entry.target.as_ref().is_some_and(leads_back) => {
+                Vec::from_iter(inner.has(MANIFEST).then_some(Found::Skill(inner.path)))
+            }
             Ok(inner) => self.within(way, &inner),
             Err(error) => vec![Found::Unreadable(folder.path_of(entry), error)],
         }

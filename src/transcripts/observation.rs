@@ -200,6 +200,7 @@ impl Transcript {
             self.observations.iter().enumerate().map(|(at, seen)| (seen.key(), at)).collect();
         let answered = self.observations.iter().filter(|seen| !seen.provisional).map(|seen| seen.call.clone());
         let answered: HashSet<String> = answered.chain(self.cleared.iter().cloned()).collect();
+        let touched: HashSet<_> = self.observations.iter().map(|seen| (seen.call.clone(), seen.path.clone())).collect();
         let rank = |seen: &Observation, origins: &[Origin]| {
             (seen.incompleteness(), origins[seen.origin as usize].model.is_none())
         };
@@ -219,6 +220,8 @@ impl Transcript {
                     self.observations[at] = old;
                 }
                 None if old.provisional && answered.contains(&old.call) => {}
+                // Better rules now call it another kind.
+                None if touched.contains(&(old.call.clone(), old.path.clone())) => {}
                 None => {
                     old.origin = self.intern(origin.clone());
                     gone.push(old);

@@ -7,13 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::observation::Observation;
 use crate::locations::Locations;
 use crate::skills::identity::AGENT_FOLDERS;
-use crate::skills::{Inventory, repository};
+use crate::skills::{Inventory, linked, repository, roles};
 use crate::{disk, paths};
 
 /// What history remembers between runs, so that a hook or cron job with another `PATH` or
@@ -89,11 +88,7 @@ impl Reach {
     }
 
     fn find_commands(&mut self) {
-        let (listed, mut seen) =
-            (self.locations.search_path.iter().chain(&self.watched.command_folders), HashSet::default());
-        // `/bin` is often a link to `/usr/bin`.
-        let folders: Vec<String> =
-            listed.filter(|folder| paths::real(folder).is_some_and(|real| seen.insert(real))).cloned().collect();
+        let folders = linked::distinct_folders(self.locations.search_path.iter().chain(&self.watched.command_folders));
         let leads_into_skill = |folder: &String| -> Vec<(String, String)> {
             let real_folder = paths::real(folder).unwrap_or_default();
             if self.covers(&real_folder) {
@@ -102,21 +97,13 @@ impl Reach {
                     .map(|name| (name.clone(), format!("{real_folder}/{name}")))
                     .collect();
             }
-            let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
-            let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-            // A link to a neighbour is the system's own, and those are most of them.
-            let links =
-                links.filter(|link| link.path().read_link().is_ok_and(|target| target.components().count() > 1));
-            let targets =
-                links.filter_map(|link| Some((link.file_name().into_string().ok()?, paths::real(link.path())?)));
-            targets.filter(|(_, target)| self.covers(target)).collect()
+            linked::commands_in(folder).filter(|(_, target)| self.covers(target)).collect()
         };
         let found: Vec<_> = folders.par_iter().map(leads_into_skill).collect();
         for (index, commands) in found.into_iter().enumerate() {
             for (name, target) in commands {
                 let is_shadowed = folders[..index].iter().any(|earlier| Path::new(earlier).join(&name).exists());
-                // A virtual environment inside a skill offers `python`, which is no script of the skill's.
-                if !is_shadowed && !target.contains("venv/") && !target.contains("/node_modules/.bin/") {
+                if !is_shadowed && !roles::is_installed_tool(&target) {
                     self.watched.command_folders.insert(folders[index].clone());
                     self.commands.insert(name, target);
                 }

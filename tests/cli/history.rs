@@ -68,3 +68,11 @@ fn history_in_format_1_still_opens() {
     assert_eq!(home.rows("events", "skill kind file trigger outcome last_line chars"), wanted);
     assert_eq!(home.rows("query 'SELECT skill, chars FROM listings'", "skill chars"), ["ship 15"]);
 }
+
+#[test]
+fn a_sentence_given_as_a_skill_is_not_kept() {
+    let home = Home::new();
+    let asked = serde_json::json!({"skill": "please mend the private customer's bill"});
+    home.save(home.recorder("2025-12-10").refused("Skill", asked, "Unknown skill"));
+    assert_eq!(home.rows("usage", "skill failed"), ["(not a name) 1"]);
+}

@@ -73,3 +73,27 @@ fn every_rule_finds_its_fault_once() {
     assert!(!home.stdout("lint --ignore orphan-file,long-body:long-body").contains("orphan-file]"));
     home.assert_fails("lint --explain orphan", "Did you mean `orphan-file`?");
 }
+
+#[test]
+fn a_broken_pointer_is_found_however_it_is_written() {
+    let home = Home::new();
+    let bodies = [
+        "[a](references/a\\_b.md)",
+        "[a](references/a(1).md)",
+        "[a](references/a.md\t'A')",
+        "[a]\n\n[a]: <references/a b.md>",
+        "```sh\npython \"${CLAUDE_SKILL_DIR}/scripts/a.py\"\n```",
+    ];
+    for (at, body) in bodies.iter().enumerate() {
+        home.skill(&format!("case{at}"), body, &[("scripts/README.md", "")]);
+    }
+    assert_eq!(home.rows("lint", "rule"), ["broken-reference"; 5]);
+}
+
+#[test]
+fn a_snippet_holds_nothing_but_the_fault() {
+    let home = Home::new();
+    home.skill("pdf", "PASSWORD=hunter2 psql -f /home/mrossi/q.sql [a](references/gone.md)", &[]);
+    let printed = home.stdout("lint --all");
+    assert!(printed.contains("/home/mrossi/q.sql") && printed.contains("gone.md") && !printed.contains("hunter2"));
+}

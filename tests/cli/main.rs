@@ -15,6 +15,7 @@ mod lint;
 mod output;
 mod properties;
 mod queries;
+mod references;
 mod report;
 mod shell;
 mod teams;

@@ -36,6 +36,27 @@ const CASES: &[(&str, i32, &str, &[&str])] = &[
     ("@/y.sh", 126, "Permission denied", &["run y.sh refused"]),
     ("@/y.sh", 127, "y.sh: line 3: jq: command not found", &["run y.sh failed"]),
     ("false && @/x.py; PATH=@:$PATH y.sh", 0, "", &["run y.sh ok"]),
+    ("$(which python3) @/x.py && op run -- node @/z.mjs", 0, "", &["run x.py ok", "run z.mjs ok"]),
+    ("pnpm tsx @/z.mjs && cat @/y.sh | bash", 0, "", &["run z.mjs ok", "read y.sh unknown", "run y.sh ok"]),
+    ("llm \"$(<@/docs/a.md)\"; git apply @/docs/b.md", 0, "", &["input docs/a.md unknown", "input docs/b.md ok"]),
+    ("scan --rules @/docs . && prettier --write @/z.mjs", 0, "", &["input docs/a.md ok", "input docs/b.md ok"]),
+    (
+        "cd @; python3 -c \"p='docs/a.md'; open(p, 'w').write(open('y.sh').read())\"",
+        0,
+        "",
+        &["edit docs/a.md ok", "input y.sh ok"],
+    ),
+    (
+        "cd @ && perl -ne 'print if /a.b/' docs/a.md && perl -pi -e 's|a.b|c|' y.sh",
+        0,
+        "",
+        &["input docs/a.md ok", "edit y.sh ok"],
+    ),
+    ("cd @ && rg --new-option 2 private.words . && uvx git+https://token:x/a/b.py", 0, "", &[]),
+    ("node @/z.mjs", 1, "Cannot find module 'sharp' from '~/.claude/skills/pdf/z.mjs'", &["run z.mjs failed"]),
+    ("python3 @/x.py", 127, "/bin/sh: 1: soffice: not found", &["run x.py failed"]),
+    ("python3 @/x.py", 127, "bash: python3: command not found", &["run x.py refused"]),
+    ("@/y.sh \"$(a <<- | b)\" '1 << (2)'", 0, "", &["run y.sh ok"]),
     ("@/y.sh && false", 1, "", &["run y.sh unknown"]),
 ];
 

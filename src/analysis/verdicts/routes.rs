@@ -101,7 +101,10 @@ impl<'a> Routes<'a> {
         let mut shown = outgoing.from(&starts.readmes);
         shown.retain(|link| is_picture(&link.file));
         let mut declared = outgoing.from(&starts.manifests);
-        declared.retain(|link| !paths::name(&link.source).ends_with("ignore") && !link.file.ends_with('*'));
+        // Most manifests list a folder only to publish or check it, but an image is built from one.
+        let is_image =
+            |link: &Link| ["Dockerfile", "compose"].iter().any(|name| paths::name(&link.source).contains(name));
+        declared.retain(|link| !link.source.ends_with("ignore") && (!link.file.ends_with('*') || is_image(link)));
         let supporting = outgoing.follow([declared, shown].concat(), is_dependency);
 
         let mut alive: Vec<Node> = needed.keys().copied().collect();

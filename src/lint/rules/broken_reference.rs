@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers, possible_paths};
-use crate::skills::MANIFEST;
+use crate::skills::{MANIFEST, roles};
 use crate::{paths, phrase};
 use foldhash::HashSet;
 use regex::Regex;
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 
 /// Words that show a line to be about a file that is yet to be made, or is somebody else's.
 static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:creates?|write|save|add|put|move|output|generates?|if|like|skill|repo|project|your)\b").unwrap()
+    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:create[sd]?|writes?|written|save[sd]?|add|put|move|output|generate[sd]?|if|like|skill|repo|project|your)\b").unwrap()
 });
 
 pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
@@ -43,6 +43,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
             let (own, top) = (beside(&path), path.split('/').next().unwrap_or_default());
             let is_claimed = match form {
                 Form::Anchored => true,
+                Form::Command => is_main && has_folder(top) && roles::is_script(&path),
                 Form::Link if own.starts_with("..") => paths::name(&path) == MANIFEST && is_main,
                 Form::Link => {
                     USUAL_FOLDERS.contains(&top)
@@ -68,10 +69,19 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let cure = near.first().map_or("add the file, or mend the path".into(), |near| {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
-                let severity = if is_main && form != Form::Code { Severity::Error } else { Severity::Warning };
+                let severity = if is_main && matches!(form, Form::Anchored | Form::Link) {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
                 found.push((
                     own,
-                    skill.at(&row.file, Some(line), Finding::new(severity, format!("{path} does not exist"), cure)),
+                    skill.at_words(
+                        &row.file,
+                        line,
+                        &path,
+                        Finding::new(severity, format!("{path} does not exist"), cure),
+                    ),
                 ));
             }
         }

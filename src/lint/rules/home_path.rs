@@ -33,9 +33,10 @@ fn check(skill: &Subject) -> Vec<Finding> {
         let severity =
             if row.file == MANIFEST || path[2].contains("skills") { Severity::Warning } else { Severity::Note };
         let line = super::line_at(text, path.get(1)?.start());
-        Some(skill.at(
+        Some(skill.at_words(
             &row.file,
-            Some(line),
+            line,
+            &path[0],
             Finding::new(
                 severity,
                 "this path is in one person's home folder",

@@ -1,5 +1,4 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::MANIFEST;
 use crate::skills::frontmatter::Syntax;
 
 pub const RULE: Rule = Rule {
@@ -20,5 +19,5 @@ fn check(skill: &Subject) -> Vec<Finding> {
         format!("invalid YAML: {}", fault.message),
         format!("{consequence}; check the quotes and indentation"),
     );
-    vec![skill.at(MANIFEST, Some(fault.line), finding)]
+    vec![skill.at_frontmatter(fault.line, finding)]
 }

@@ -25,12 +25,15 @@ fn check(skill: &Subject) -> Vec<Finding> {
     let scripts =
         skill.files.iter().filter(|row| row.on_disk && roles::is_script(&row.file) && !row.file.ends_with(".ps1"));
     let mut unreported: Vec<&String> = scripts.map(|row| &row.file).collect();
-    let (mut found, mut fence) = (Vec::new(), None);
+    let (mut found, mut fence, mut goes_on) = (Vec::new(), None, false);
     for (index, line) in text.lines().map(str::trim).enumerate() {
         if unreported.is_empty() {
             break;
         }
-        if let Some(language) = line.strip_prefix("```") {
+        if std::mem::replace(&mut goes_on, line.ends_with('\\')) {
+            continue;
+        }
+        if let Some(language) = line.strip_prefix("```").or(line.strip_prefix("~~~")) {
             fence = if fence.is_some() { None } else { Some(language) };
         }
         // In a sentence, a path in backticks is a name unless it is plainly a command.
@@ -51,7 +54,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
                     format!("{file} is run directly but is not executable"),
                     "run `chmod +x` on it, or name its interpreter",
                 );
-                found.push(skill.at(MANIFEST, Some(index + 1), finding));
+                found.push(skill.at_words(MANIFEST, index + 1, &file, finding));
             }
         }
     }

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
 };
 
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let tokens = r"sk-(?:ant-|proj-)?[\w-]{32,}|gh[pousr]_\w{36,}|github_pat_\w{50,}|glpat-[\w-]{20,}|xox[abpr]-[\w-]{24,}|AKIA[0-9A-Z]{16}|[sr]k_live_\w{24,}|hf_[A-Za-z]{34}";
+    let tokens = r"sk-(?:ant-|proj-)?[\w-]{32,}|gh[pousr]_\w{36,}|github_pat_\w{50,}|glpat-[\w-]{20,}|xox[abpr]-[\w-]{24,}|AKIA[0-9A-Z]{16}|[sr]k_live_\w{24,}|hf_[A-Za-z]{34}|AIza[\w-]{35}";
     Regex::new(&format!(r"(?-u)\b(?:{tokens})|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+[A-Za-z0-9+/]{{40,}}")).unwrap()
 });
 
@@ -24,7 +24,7 @@ fn is_real(token: &str) -> bool {
     let variety = token.bytes().collect::<foldhash::HashSet<_>>().len();
     variety >= 10
         && lower != token
-        && !["example", "xxxx", "your", "fake", "dummy", "placeholder", "123456", "abcdef"]
+        && !["example", "xxxx", "your", "fake", "dummy", "placeholder", "123456", "abcdef", "a1b2c3"]
             .iter()
             .any(|sign| lower.contains(sign))
 }
@@ -36,7 +36,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
             "this line holds what looks like a key or token",
             "revoke it, and read it from the environment",
         );
-        Finding { snippet: None, ..skill.at(file, Some(line), finding) }
+        skill.at(file, Some(line), finding)
     };
     let secrets = skill.texts.iter().flat_map(|(row, text)| {
         SECRET

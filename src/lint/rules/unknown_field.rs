@@ -1,5 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::lint::Profile;
+use crate::skills::MANIFEST;
 
 pub const RULE: Rule = Rule {
     name: "unknown-field",
@@ -55,5 +56,8 @@ fn check(skill: &Subject) -> Vec<Finding> {
         }),
     };
     let unspecified = skill.document.fields.keys().filter(|key| !SPECIFIED.contains(&key.as_str()));
-    unspecified.filter_map(|key| Some(skill.at_key(key, finding(key)?))).take(super::MOST_IN_A_FILE).collect()
+    unspecified
+        .filter_map(|key| Some(skill.at_words(MANIFEST, skill.document.line_of(key), key, finding(key)?)))
+        .take(super::MOST_IN_A_FILE)
+        .collect()
 }

@@ -29,7 +29,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
             "match the letter case, or it is not found on Linux",
         );
         (!has_twin && reported.insert((link.source.clone(), written)))
-            .then(|| skill.at(&link.source, Some(line), finding))
+            .then(|| skill.at_words(&link.source, line, written, finding))
     };
     skill
         .links

@@ -15,6 +15,8 @@ pub struct Index {
     pub skills: Vec<SkillIndex>,
     /// The skills that go by each name.
     pub by_name: HashMap<String, Vec<usize>>,
+    /// Those of the names that are not one plain word.
+    pub odd_names: Vec<String>,
     /// The names of all files of all skills.
     pub file_names: foldhash::HashSet<String>,
     /// A word that leads into a skill from outside holds that skill's name, or a file's ending.
@@ -67,7 +69,8 @@ impl Index {
         let mut shared_vocabulary = Vocabulary::default();
         let endings = file_names.iter().filter_map(|name| name.rsplit('.').find(|part| !part.is_empty()));
         by_name.keys().map(String::as_str).chain(endings).for_each(|name| shared_vocabulary.add(name));
-        Self { skills, by_name, file_names, shared_vocabulary }
+        let odd_names = by_name.keys().filter(|name| !is_plain(name)).cloned().collect();
+        Self { skills, by_name, odd_names, file_names, shared_vocabulary }
     }
 
     /// For the texts of one skill, or for those outside every skill.
@@ -76,7 +79,7 @@ impl Index {
         for word in skill.iter().flat_map(|skill| self.skills[*skill].by_word.keys()) {
             vocabulary.add(word);
             // A pattern may spell only the start, as in `step-*`.
-            word.match_indices(['-', '_']).for_each(|(cut, _)| vocabulary.add(&word[..cut]));
+            word.match_indices(|c: char| !c.is_ascii_alphabetic()).for_each(|(cut, _)| vocabulary.add(&word[..cut]));
         }
         vocabulary
     }
@@ -93,6 +96,10 @@ impl SkillIndex {
             index.by_path.insert(file.clone(), at);
             index.by_word.entry(name.into()).or_default().files.push(at);
             index.by_word.entry(stem.into()).or_default().stems.push(at);
+            // Sass asks for `_vars.scss` as `vars`.
+            if let Some(partial) = stem.strip_prefix('_').filter(|_| name.ends_with("ss")) {
+                index.by_word.entry(partial.into()).or_default().stems.push(at);
+            }
             // `page.html.j2` is asked for as `page.html`, and that as `page`.
             if let Some((inner, _)) = stem.split_once('.').filter(|(inner, _)| !inner.is_empty()) {
                 index.by_word.entry(inner.into()).or_default().stems.push(at);
@@ -124,6 +131,11 @@ impl SkillIndex {
         index
     }
 
+    /// A quick test that most patterns fail.
+    pub fn may_have_members(&self, glob: &str) -> bool {
+        glob.split(['*', '/']).all(|literal| literal == "." || self.listed.contains(literal))
+    }
+
     pub fn has_members(&self, group: &str) -> bool {
         self.has_members.get(group, || !self.members(group).is_empty())
     }
@@ -141,10 +153,6 @@ impl SkillIndex {
         let (is_anchored, glob) = group.strip_prefix("./").map_or((false, group), |glob| (true, glob));
         let glob = if is_anchored { glob.to_owned() } else { format!("**/{glob}") };
         let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-        let longest_literal = glob.split(['*', '/']).max_by_key(|literal| literal.len()).unwrap_or_default();
-        if !self.listed.contains(longest_literal) {
-            return Vec::new();
-        }
         let Ok(pattern) = glob::Pattern::new(&glob) else { return Vec::new() };
         // A pattern that matches a folder stands for all that is in it.
         let matches = |file: &str| paths::ancestors(file).any(|path| pattern.matches_with(path, options));

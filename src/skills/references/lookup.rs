@@ -98,7 +98,7 @@ impl Lookup<'_> {
         let is_prose = self.mention.kind != LinkKind::Needs;
         let is_named = |file: &&usize| {
             let file = &self.index.files[**file];
-            let is_script = roles::is_script(file) || paths::extension(file).is_empty();
+            let is_script = roles::is_script(file) || matches!(paths::extension(file), "" | "so" | "pyd");
             let is_command = is_script && self.mention.is_code && paths::extension(file).is_empty();
             let is_path = self.path.contains('/') && is_compatible(self.path, paths::split_extension(file).0);
             // In code, `load_data` is a function far more often than a file.
@@ -116,9 +116,12 @@ impl Lookup<'_> {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']\s*[/,]\s*["']([\w.-]+)["']"#).unwrap());
         let after = self.mention.after;
         let is_called_one = || {
-            ["folder", "dir", "subfolder", "subdir"]
-                .iter()
-                .any(|noun| after.trim_start_matches([' ', '`', '"', '*']).starts_with(noun))
+            let (before, after) =
+                (self.mention.before.trim_end_matches([' ', '"', '*']), after.trim_start_matches([' ', '`', '"', '*']));
+            ["folder", "dir", "subfolder", "subdir"].iter().any(|noun| after.starts_with(noun))
+                || ["folder", "directory"].iter().any(|noun| before.ends_with(noun))
+                || matches!(before, "copy" | "add")
+                || ["cp -r", "cp -a"].iter().any(|command| before.ends_with(command))
         };
         let is_meant = self.path.contains('/') || self.mention.is_marked || is_called_one();
         let mut targets = Vec::new();

@@ -38,10 +38,11 @@ impl Style {
 pub struct Mention<'a> {
     pub word: &'a str,
     /// The rest of its line.
+    pub before: &'a str,
     pub after: &'a str,
     pub line: u32,
     pub kind: LinkKind,
-    /// Set as code in prose, or as a string in code.
+    /// Set as code in prose, as a string in code, or as the target of a link.
     pub is_marked: bool,
     pub is_code: bool,
     pub is_import: bool,
@@ -92,7 +93,8 @@ impl<'a> Setting<'a> {
         self.is_code = !self.style.is_prose() || self.fence.is_some() || self.in_hooks || line.starts_with("    ");
         let starts = self.is_code && starts_import(trimmed.as_bytes());
         self.is_import = starts || self.import_goes_on;
-        let is_open = (starts && line.contains('(') || self.import_goes_on) && !line.contains(')');
+        let code = || line.split('#').next().unwrap_or_default();
+        let is_open = (starts && line.contains('(') || self.import_goes_on) && !code().contains(')');
         self.import_goes_on = is_open || (starts && line.ends_with('\\'));
     }
 
@@ -101,6 +103,8 @@ impl<'a> Setting<'a> {
         match self.style {
             Style::Hook => LinkKind::Loads,
             Style::Instructions if self.in_hooks || self.fence == Some("!") => LinkKind::Loads,
+            // A template includes another.
+            Style::Prose if line.contains("{%") || line.contains("{{>") => LinkKind::Needs,
             Style::Instructions | Style::Prose => LinkKind::Points,
             Style::Script if is_comment() => LinkKind::Points,
             Style::Script | Style::Data => LinkKind::Needs,
@@ -109,7 +113,9 @@ impl<'a> Setting<'a> {
 
     fn mentions(&self, line: &'a str, places: impl Iterator<Item = usize>, visit: &mut impl FnMut(Mention<'a>)) {
         let (bytes, line_kind, is_instructions) = (line.as_bytes(), self.kind(line), self.style == Style::Instructions);
-        let is_import = self.is_import || line.contains(" -m ") || (line.contains("import ") && bytes.contains(&b';'));
+        let is_import = self.is_import
+            || line.contains(" -m ")
+            || (line.contains("import ") && (self.is_code || bytes.contains(&b';')));
         let (mut done, mut in_span, mut is_run) = (0, false, false);
         for place in places {
             if place < done {
@@ -124,12 +130,16 @@ impl<'a> Setting<'a> {
             let is_quote = |byte: Option<&u8>| matches!(byte, Some(b'"' | b'\'' | b'`'));
             let is_string = self.is_code && (is_quote(bytes[..word.start].last()) || is_quote(bytes.get(word.end)));
             let is_attached = is_instructions && bytes[word.start] == b'@' && !in_span && self.fence.is_none();
+            // A link, a wiki link and LaTeX's `\input{intro}` all name a file without its ending.
+            let is_target = bytes[..word.start].ends_with(b"](")
+                || matches!(bytes[word.clone()], [b'[', b'[', ..] | [b'\\', .., b'}']);
             visit(Mention {
+                is_marked: in_span || is_string || is_target,
+                before: &line[..word.start],
                 after: &line[word.end..],
                 word: &line[word],
                 line: self.line,
                 kind: if is_run || is_attached { LinkKind::Loads } else { line_kind },
-                is_marked: in_span || is_string,
                 is_code: self.is_code || in_span,
                 is_import,
             });

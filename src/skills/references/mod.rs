@@ -3,10 +3,12 @@
 //! A missed link condemns a needed file, while a link too many only spares a dead one. So when
 //! it is unsure whether some text names a file, it assumes so.
 
+mod conventions;
 mod index;
 mod lookup;
 mod mentions;
 mod outside;
+mod patterns;
 mod resolve;
 mod vocabulary;
 
@@ -20,10 +22,11 @@ use serde::Deserialize;
 use self::index::Index;
 use self::lookup::Target;
 use self::mentions::Style;
+use self::outside::Outside;
 use self::resolve::{Hit, Source};
 use super::resources::{self, Listing, Resource};
 use super::roles::{self, Role};
-use super::{Identity, Installed, Inventory};
+use super::{Identity, Installed, Inventory, linked};
 use crate::paths;
 use crate::words::words;
 
@@ -134,7 +137,11 @@ impl<'a> Graph<'a> {
         };
         let read: Vec<_> = skills.par_iter().enumerate().map(read_skill).collect();
         let outside = outside::sources(inventory, &skills);
-        let outside_hits: Vec<_> = outside.par_iter().map(|source| source.hits(&index)).collect();
+        let vocabulary = &index.vocabulary(None);
+        let search = |Outside { path, text, style, close_skills }: &Outside| {
+            index.hits(&Source { skill: None, file: paths::name(path), style: *style, close_skills, vocabulary }, text)
+        };
+        let outside_hits: Vec<_> = outside.par_iter().map(search).collect();
 
         let mut builder = Builder { skills: &skills, index: &index, links: Vec::new(), expanded: HashSet::default() };
         for (skill, files) in skills.iter().zip(&read) {
@@ -146,6 +153,7 @@ impl<'a> Graph<'a> {
             builder.add(None, &inventory.locations.abbreviate(&source.path), hits);
         }
         builder.add_symbolic_links();
+        builder.add_linked_commands(inventory);
         let links = builder.links;
         for (skill, files) in skills.iter_mut().zip(read) {
             skill.contents = files.into_iter().map(|(content, _)| content).collect();
@@ -194,6 +202,24 @@ impl<'a> Builder<'a> {
                         LinkKind::Includes,
                     );
                 }
+            }
+        }
+    }
+
+    fn add_linked_commands(&mut self, inventory: &Inventory) {
+        for folder in linked::distinct_folders(inventory.locations.search_path.iter()) {
+            for (name, target) in linked::commands_in(&folder) {
+                let Some(found) = inventory.locate(&target) else { continue };
+                let (skill_id, file) = (inventory.skills[found.skill].identity.id.clone(), found.file.into());
+                let source = inventory.locations.abbreviate(&format!("{folder}/{name}"));
+                self.links.push(Link {
+                    skill_id,
+                    file,
+                    source_skill_id: None,
+                    source,
+                    line: None,
+                    kind: LinkKind::Points,
+                });
             }
         }
     }

@@ -2,22 +2,19 @@
 
 use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use foldhash::HashSet;
-use regex::Regex;
 
 use super::LinkKind;
 use super::index::Index;
 use super::lookup::{Lookup, MAX_CANDIDATES, Target, is_compatible};
 use super::mentions::{self, Mention, Style};
+use super::patterns::is_wildcard;
 use super::vocabulary::Vocabulary;
 use crate::paths;
 
 /// A word longer than any path is data.
 const MAX_WORD_BYTES: usize = 512;
-/// Each pattern is tried on every file, so only this many are in one text.
-const MAX_PATTERNS: usize = 256;
 
 pub struct Source<'a> {
     pub skill: Option<usize>,
@@ -35,15 +32,17 @@ pub struct Hit {
     pub kind: LinkKind,
 }
 
-struct Search<'a> {
-    index: &'a Index,
-    source: &'a Source<'a>,
-    file: &'a str,
-    text: &'a str,
-    knows_own_folder: OnceCell<bool>,
+pub struct Search<'a> {
+    pub index: &'a Index,
+    pub source: &'a Source<'a>,
+    pub file: &'a str,
+    /// In lower case.
+    pub text: &'a str,
+    written: &'a str,
+    pub knows_own_folder: OnceCell<bool>,
     hits: Vec<Hit>,
     found: HashSet<(usize, Target, LinkKind)>,
-    patterns: HashSet<(usize, String)>,
+    pub patterns: HashSet<(usize, String)>,
     named_skills: BTreeSet<usize>,
     /// File names that are not the text's own skill's, and may be those of a skill that it names.
     strangers: Vec<(String, u32, LinkKind)>,
@@ -57,6 +56,7 @@ impl Index {
             source,
             file: &paths::fold(source.file),
             text: &lower,
+            written: text,
             knows_own_folder: OnceCell::new(),
             hits: Vec::new(),
             found: HashSet::default(),
@@ -65,45 +65,27 @@ impl Index {
             strangers: Vec::new(),
         };
         mentions::each(&lower, source.style, &source.vocabulary.places(&lower), |mention| search.take(&mention));
-        search.take_strangers();
         let folded = LazyCell::new(|| paths::fold(text));
+        let oddly_named =
+            self.odd_names.iter().filter(|name| folded.contains(*name)).flat_map(|name| &self.by_name[name]);
+        search.named_skills.extend(oddly_named.filter(|skill| Some(**skill) != source.skill));
+        search.take_strangers();
         let in_reach = source.skill.into_iter().chain(search.named_skills.clone());
         for skill in in_reach.filter(|skill| self.skills[*skill].odd_names.is_some()) {
             search.take_odd_names(skill, &folded);
         }
-        search.take_language_rules();
+        search.take_conventions();
         search.hits
     }
 }
 
-fn is_wildcard(c: char) -> bool {
-    matches!(c, '*' | '{' | '}' | '<' | '>' | '[' | ']' | '$' | '%' | ',' | '@' | '+')
-}
-
-/// A path with placeholders, as a glob without the placeholders that lead it.
-fn as_glob(word: &str) -> Option<String> {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$[a-z0-9_]+|%[0-9]*[sd]|\*)+").unwrap()
-    });
-    let word = word.trim_end_matches('.');
-    let word = word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
-    let parts = word.split('/').map(|part| if part == "**" { part.into() } else { PLACEHOLDER.replace_all(part, "*") });
-    let parts: Vec<_> = parts.skip_while(|part| matches!(&**part, "" | "." | ".." | "*" | "**" | "@*")).collect();
-    let glob = parts.join("/").trim_end_matches('/').to_owned();
-    let stars = glob.matches('*').count();
-    ((1..=5).contains(&stars) && glob.contains(['/', '.', '-', '_']) && !glob.contains(|c| c != '*' && is_wildcard(c)))
-        .then_some(glob)
-}
-
 impl Search<'_> {
-    /// A script that finds its own folder may mean the skill's files by a bare `*.json`.
-    fn knows_own_folder(&self) -> bool {
-        let signs = ["__file__", "import.meta", "bash_source", "dirname", "psscriptroot", "__dir__", "skill_dir"];
-        self.source.style == Style::Script
-            && *self.knows_own_folder.get_or_init(|| signs.iter().any(|sign| self.text.contains(sign)))
+    /// A word of the text in its own letter case.
+    pub fn as_written(&self, word: &str) -> &str {
+        &self.written[word.as_ptr().addr() - self.text.as_ptr().addr()..][..word.len()]
     }
 
-    fn add(&mut self, skill: usize, target: Target, line: Option<u32>, kind: LinkKind) {
+    pub fn add(&mut self, skill: usize, target: Target, line: Option<u32>, kind: LinkKind) {
         let is_pointless = matches!(target, Target::File(file) if {
             let file = &self.index.skills[skill].files[file];
             file == "skill.md" || (Some(skill) == self.source.skill && *file == self.file)
@@ -130,11 +112,9 @@ impl Search<'_> {
         let spellings =
             word.contains('\\').then(|| [word.replace('\\', "/"), word.replace('\\', ""), word.replace("\\n", "*")]);
         for word in spellings.iter().flatten().map(String::as_str).chain(spellings.is_none().then_some(word)) {
-            let is_pattern = word.contains(['*', '{', '<', '[', '$', '%'])
-                && word.trim_start_matches(['*', '<', '/']).trim_end_matches("**").contains(['/', '.', '*'])
-                && as_glob(word).is_some_and(|glob| self.take_glob(&glob, mention));
+            let is_pattern = self.take_pattern(word, mention);
             for piece in word.split(is_wildcard).filter(|piece| !(is_pattern && piece.ends_with('/'))) {
-                let piece = piece.trim_end_matches(['.', '-']);
+                let piece = piece.trim_end_matches(['.', '-']).trim_start_matches('-');
                 self.take_path(piece, mention);
                 if piece.ends_with('_') {
                     self.take_path(piece.trim_matches('_'), mention);
@@ -143,44 +123,8 @@ impl Search<'_> {
         }
     }
 
-    fn take_glob(&mut self, glob: &str, mention: &Mention) -> bool {
-        let mut tries: Vec<(usize, String)> = Vec::new();
-        if let Some(own) = self.source.skill {
-            let has_no_name =
-                !glob.contains('/') && !paths::split_extension(glob).0.contains(|c: char| c.is_ascii_alphanumeric());
-            if !has_no_name {
-                // The start of a path may be where the skill is installed.
-                let tails = glob
-                    .match_indices('/')
-                    .map(|(at, _)| &glob[at + 1..])
-                    .filter(|tail| tail.contains('/') && !tail.starts_with('*'));
-                tries.extend([glob].into_iter().chain(tails).map(|glob| (own, glob.to_owned())));
-            } else if self.knows_own_folder()
-                || (self.source.style.is_prose() && self.file.contains('/') && !mention.word.starts_with('*'))
-            {
-                tries.push((own, format!("./{}/{glob}", paths::parent(self.file)).replace("//", "/")));
-                tries.extend(self.knows_own_folder().then(|| (own, format!("./{glob}"))));
-            }
-        }
-        for (skill, rest) in self.skills_in(glob) {
-            tries.push((skill, format!("./{rest}")));
-        }
-        let mut is_found = false;
-        for (skill, group) in tries {
-            if self.patterns.len() >= MAX_PATTERNS {
-                break;
-            }
-            self.patterns.insert((skill, group.clone()));
-            if self.index.skills[skill].has_members(&group) {
-                self.add(skill, Target::Group(group), Some(mention.line), mention.kind);
-                is_found = true;
-            }
-        }
-        is_found
-    }
-
     /// The other skills that a path passes through, each with the rest of the path.
-    fn skills_in<'w>(&mut self, path: &'w str) -> Vec<(usize, &'w str)> {
+    pub fn skills_in<'w>(&mut self, path: &'w str) -> Vec<(usize, &'w str)> {
         let mut found = Vec::new();
         let mut rest = path;
         while !rest.is_empty() {
@@ -204,6 +148,7 @@ impl Search<'_> {
             self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
         }
         let is_own = self.source.skill.is_some_and(|own| self.find(own, path, paths::parent(self.file), mention, true));
+        self.take_plain_pattern(path, is_own, mention);
         if !is_own && path.contains('.') && self.index.file_names.contains(paths::name(path)) {
             self.strangers.push((path.into(), mention.line, mention.kind));
         }
@@ -255,30 +200,6 @@ impl Search<'_> {
                 text[found.end()..].strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
             let folders = named.folders.iter().filter(|_| !goes_on).map(|folder| Target::Group(format!("{folder}/**")));
             targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, Some(line), kind));
-        }
-    }
-
-    /// Some languages load files that no line names.
-    fn take_language_rules(&mut self) {
-        let Some(own) = self.source.skill else { return };
-        let file = self.file;
-        match paths::extension(file) {
-            "py" => {
-                for folder in paths::ancestors(paths::parent(file)) {
-                    if let Some(marker) = self.index.skills[own].by_path.get(&format!("{folder}/__init__.py")) {
-                        self.add(own, Target::File(*marker), None, LinkKind::Needs);
-                    }
-                }
-            }
-            ending @ ("go" | "java" | "swift" | "cs" | "tf") => {
-                self.add(
-                    own,
-                    Target::Group(format!("./{}/*.{ending}", paths::parent(file)).replace("//", "/")),
-                    None,
-                    LinkKind::Needs,
-                );
-            }
-            _ => {}
         }
     }
 }

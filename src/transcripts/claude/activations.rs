@@ -10,9 +10,12 @@ const BASE_DIRECTORY: &str = "Base directory for this skill: ";
 
 /// A model can put anything where a skill's name goes, and history must not keep it.
 const MAX_NAME_CHARS: usize = 128;
+const MAX_NAME_WORDS: usize = 3;
 
 pub(super) fn skill_name(asked: &str) -> String {
-    asked.trim().trim_start_matches('/').lines().next().unwrap_or_default().chars().take(MAX_NAME_CHARS).collect()
+    let name = asked.trim().trim_start_matches('/').lines().next().unwrap_or_default();
+    let is_name = name.chars().count() <= MAX_NAME_CHARS && name.split_whitespace().count() <= MAX_NAME_WORDS;
+    if is_name { name } else { "(not a name)" }.into()
 }
 
 fn is_repeat_notice(text: &str) -> bool {

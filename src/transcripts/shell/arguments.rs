@@ -9,7 +9,7 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// `valued` lists, with spaces between, the options that take a value.
-    pub fn parse(words: &'a [String], valued: &str) -> Self {
+    pub fn parse(words: &'a [String], valued: &'a str) -> Self {
         let (mut all, mut rest) = (Self::default(), words);
         while !rest.is_empty() {
             let (leading, after) = Self::leading(rest, valued);
@@ -23,16 +23,21 @@ impl<'a> Arguments<'a> {
     }
 
     /// The options before the first operand, and the words from that operand on.
-    pub fn leading(mut words: &'a [String], valued: &str) -> (Self, &'a [String]) {
+    pub fn leading(mut words: &'a [String], valued: &'a str) -> (Self, &'a [String]) {
         let takes_value = |option: &str| valued.split(' ').any(|known| known == option);
         let mut options = Vec::new();
         while let Some((word, rest)) = words.split_first().filter(|(word, _)| word.len() > 1 && word.starts_with('-')) {
             words = rest;
             let attached = word.split_at_checked(2).filter(|(option, _)| takes_value(option));
+            // In `-ne CODE`, the last of several flags takes the value.
+            let is_cluster =
+                attached.is_none() && word.len() <= 6 && word.bytes().skip(1).all(|byte| byte.is_ascii_alphanumeric());
+            let last = valued.split(' ').find(|known| is_cluster && known.len() == 2 && word.ends_with(&known[1..]));
             if word == "--" {
                 break;
-            } else if takes_value(word) {
-                options.push((word.as_str(), words.first().map_or("", String::as_str)));
+            } else if let Some(option) = takes_value(word).then_some(word.as_str()).or(last) {
+                options.extend((option != word).then_some((word.as_str(), "")));
+                options.push((option, words.first().map_or("", String::as_str)));
                 words = words.get(1..).unwrap_or_default();
             } else {
                 options.push(attached.or_else(|| word.split_once('=')).unwrap_or((word, "")));

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::state::{Shell, Stdin};
@@ -18,6 +19,20 @@ fn literals(code: &str) -> impl Iterator<Item = &str> {
     LITERAL.captures_iter(code).filter_map(|literal| Some(literal.get(1).or(literal.get(2))?.as_str()))
 }
 
+/// The strings that name a file which the code writes, directly or through a variable.
+fn written_literals(code: &str) -> HashSet<&str> {
+    static WRITE: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = r#"open\(\s*([^,()]+),\s*['"][wa]|(\w+)\.write_text\(|Path\(([^()]+)\)\.write_text\(|writeFileSync\(([^,()]+),"#;
+        Regex::new(forms).unwrap()
+    });
+    let targets = WRITE.captures_iter(code).map(|write| write.extract::<1>().1[0].trim());
+    let targets: HashSet<&str> = targets.collect();
+    let assigned = code.split([';', '\n']).filter_map(|statement| statement.split_once('='));
+    let values =
+        assigned.filter(|(name, _)| name.split_whitespace().next_back().is_some_and(|name| targets.contains(name)));
+    values.map(|(_, value)| value).chain(targets.iter().copied()).flat_map(literals).collect()
+}
+
 impl Shell<'_> {
     fn with_home(&self, path: &str) -> String {
         path.strip_prefix("~/")
@@ -25,18 +40,29 @@ impl Shell<'_> {
             .map_or_else(|| path.into(), |(rest, home)| format!("{home}/{rest}"))
     }
 
-    /// Takes each string in `code` that names a file as input.
+    /// Takes each string in `code` that names a file as input, unless the code writes that file.
     pub fn give_literals(&mut self, code: &str) {
+        let written = written_literals(code);
         for literal in literals(code).filter(|literal| literal.contains(['/', '.']) && literal.len() < 1024) {
             let path = self.with_home(literal);
-            // Node finds a module without its ending.
-            let completed = ["js", "cjs", "mjs", "ts"].iter().map(|ending| format!("{path}.{ending}"));
-            let mut modules = completed.filter(|_| paths::extension(&path).is_empty());
-            let module = modules.find(|file| {
-                self.resolve(file).is_some_and(|file| self.reach.covers(&file) && Path::new(&file).is_file())
-            });
-            self.give(&module.unwrap_or(path));
+            if written.contains(literal) {
+                self.touch(Kind::Edit, &path);
+            } else {
+                self.give(&self.module_behind(&path).unwrap_or(path));
+            }
         }
+    }
+
+    /// The file that an interpreter finds when it is given a folder, or a name without its ending.
+    pub fn module_behind(&self, word: &str) -> Option<String> {
+        let path = self.resolve(word).filter(|path| paths::extension(path).is_empty() && self.reach.covers(path))?;
+        let endings = ["", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/index.ts", "/__main__.py"];
+        let is_here = Path::new(paths::parent(&path)).is_dir();
+        endings
+            .into_iter()
+            .filter(|_| is_here)
+            .map(|ending| path.clone() + ending)
+            .find(|file| Path::new(file).is_file())
     }
 
     /// The folders in which Python looks for a module, nearest first.

@@ -10,7 +10,7 @@ use crate::words::Kind;
 const RUNNER_VALUED: &str = "--with --with-requirements --with-editable --python -p --project --directory --env-file --extra --group \
     --index --index-url --from --package --spec -n --name --prefix -C --dir --cwd --filter -e -w --workspace";
 const INTERPRETER_VALUED: &str = "-e -p -r -I --eval --print --require --import --loader --experimental-loader --env-file --config \
-    --import-map --tsconfig --project --cwd";
+    --import-map --tsconfig --project --cwd --max-old-space-size --input-type";
 
 impl Shell<'_> {
     /// Runs `words` if `name` is such a program.
@@ -53,14 +53,27 @@ impl Shell<'_> {
             _ if is_python || name == "py" => self.python(words, stdin),
             "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "vite-node" | "zx" | "ruby" | "perl" | "php"
             | "lua" | "Rscript" | "julia" | "swift" | "osascript" | "expect" | "tclsh" => {
-                self.interpreter(words, stdin)
+                self.interpreter(name, words, stdin)
             }
             _ => return None,
         })
     }
 
+    /// An unknown program may be a wrapper, as in `op run -- python3 x.py` or `pnpm tsx x.ts`.
+    pub fn run_unknown(&mut self, words: &[String], stdin: &Stdin) {
+        let is_start = |pair: &[String]| {
+            matches!(&*pair[0], "python" | "python3" | "node" | "tsx" | "ts-node" | "bash" | "sh")
+                && roles::is_script(&pair[1])
+        };
+        match words.windows(2).position(is_start) {
+            Some(start) => drop(self.run_words(&words[start..], stdin)),
+            None => self.consume(words, stdin),
+        }
+    }
+
     fn run_first(&mut self, words: &[String], stdin: &Stdin) -> Printed {
-        match (words.split_first().filter(|(script, _)| *script != "-"), &stdin.file) {
+        match (words.split_first().filter(|(script, _)| *script != "-"), &stdin.file.clone().or(self.piped_file.take()))
+        {
             (Some((script, rest)), _) => self.run_script(script, rest, stdin),
             (None, Some(script)) => self.run_script(script, words, &Stdin::default()),
             (None, None) => self.consume(words, stdin),
@@ -115,7 +128,7 @@ impl Shell<'_> {
     }
 
     fn shell(&mut self, words: &[String], stdin: &Stdin) -> Printed {
-        let (options, rest) = Arguments::leading(words, "-o -O -eo -euo -euxo --rcfile");
+        let (options, rest) = Arguments::leading(words, "-o -O --rcfile");
         let text = if options.has('c') {
             rest.first()
         } else {
@@ -169,29 +182,24 @@ impl Shell<'_> {
         self.run_first(rest, stdin)
     }
 
-    fn interpreter(&mut self, words: &[String], stdin: &Stdin) -> Printed {
+    fn interpreter(&mut self, name: &str, words: &[String], stdin: &Stdin) -> Printed {
         let words = if words.first().is_some_and(|verb| verb == "run") { &words[1..] } else { words };
-        let (options, rest) = Arguments::leading(words, INTERPRETER_VALUED);
+        let is_perlish = matches!(name, "perl" | "ruby");
+        let (options, rest) = Arguments::leading(words, if is_perlish { "-e -E -I -M -r" } else { INTERPRETER_VALUED });
         options.values("-r --require --import --loader --config --env-file").for_each(|file| self.give(file));
-        let is_in_place = options
-            .options
-            .iter()
-            .any(|(option, value)| matches!((*option, *value), ("-i" | "-0pi" | "-i.bak", _) | ("-p", "i" | "i.bak")));
-        if options.value("-c --check -l").is_some() {
+        if options.value("-c --check").is_some() || (name == "php" && options.has('l')) {
             self.count_command();
-        } else if is_in_place {
-            rest.iter()
-                .filter(|word| !paths::extension(word).is_empty() && !word.starts_with("s/"))
-                .for_each(|file| self.touch(Kind::Edit, file));
+        } else if is_perlish && options.options.iter().any(|(flags, _)| flags.trim_end_matches(".bak").contains('i')) {
+            rest.iter().for_each(|file| self.touch(Kind::Edit, file));
         } else if let Some(code) = options
-            .value("-e -p --eval --print")
+            .value(if is_perlish { "-e -E" } else { "-e -p --eval --print" })
             .or(stdin.text.as_deref().filter(|_| rest.first().is_none_or(|word| word == "-")))
         {
             self.give_literals(code);
             self.consume(rest, stdin);
         } else if rest.first().is_some_and(|word| !word.contains(['/', '.', '\\'])) {
             // A subcommand, as in `bun install`.
-            self.consume(rest, stdin);
+            self.run_unknown(rest, stdin);
         } else {
             self.run_first(rest, stdin);
         }

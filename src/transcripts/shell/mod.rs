@@ -28,6 +28,7 @@ pub use parsing::{MAX_COMMAND_BYTES, MAX_NESTING};
 
 use super::reach::Reach;
 use crate::paths;
+use crate::skills::roles;
 use crate::words::Kind;
 
 /// Stands in a word for text that is not known. No real path holds it.
@@ -46,6 +47,7 @@ pub struct Unparsed;
 #[derive(Debug, Default)]
 pub struct Analysis {
     touches: Vec<Touch>,
+    programs: foldhash::HashSet<String>,
     /// Commands that can fail and whose failure would be the whole command's.
     deciding_commands: usize,
     printing_commands: usize,
@@ -102,4 +104,21 @@ pub fn may_change_folder(command: &str) -> bool {
 /// Whether a path is a file. For one that is not on disk, its ending has to tell.
 pub fn is_file(path: &str) -> bool {
     Path::new(path).metadata().map_or_else(|_| !paths::extension(path).is_empty(), |metadata| metadata.is_file())
+}
+
+/// Whether a word that names nothing on disk is a path all the same. A pattern, program or address
+/// that was mistaken for one must not be kept, since it is text from a command line.
+fn spells_a_path(word: &str, reach: &Reach) -> bool {
+    const ENDINGS: &str = "json jsonl yaml yml toml csv tsv xml xsd html css svg png jpg pdf docx xlsx pptx sql log ini cfg conf \
+        tex j2 tmpl patch ipynb db";
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "._-+/\\ ".contains(c)) && !word.starts_with("s/");
+    let is_familiar = || {
+        let top = word.split_once('/').map_or("", |(top, _)| top);
+        roles::is_script(word)
+            || roles::is_prose(word)
+            || ENDINGS.split_whitespace().any(|ending| ending == paths::extension(word))
+            || matches!(top, "." | ".." | "scripts" | "bin" | "references" | "assets" | "templates")
+            || reach.is_named_in(word)
+    };
+    paths::is_absolute(word) || (is_plain && is_familiar())
 }

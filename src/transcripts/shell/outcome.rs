@@ -60,7 +60,12 @@ impl Output {
                 // `script: line 3: other: No such file` comes from a script that did start.
                 let is_speaker = at == 0 && after.starts_with(':') && !after.starts_with(": No such");
                 let starts = before.is_empty() || before.ends_with([' ', '\'', '"', '‘']);
-                !is_speaker && starts && (after.is_empty() || after.starts_with([':', '\'', '"', '’', ' ']))
+                // So does `Cannot find module 'x' from 'script'`.
+                let is_importer = before.trim_end_matches(['\'', '"']).ends_with(" from ");
+                !is_speaker
+                    && !is_importer
+                    && starts
+                    && (after.is_empty() || after.starts_with([':', '\'', '"', '’', ' ']))
             })
         };
         let mut absences =
@@ -79,6 +84,13 @@ impl Output {
 }
 
 impl Analysis {
+    /// Whether what was not found is a program that this command does not name, and so a script's.
+    fn lacks_other_program(&self, output: &Output) -> bool {
+        let is_own =
+            |line: &String| line.split(':').skip(1).any(|part| self.programs.contains(paths::name(part.trim())));
+        output.complaints.iter().any(|line| line.ends_with(" not found") && !is_own(line))
+    }
+
     fn outcome(&self, touch: &Touch, ending: Ending, output: &Output) -> Outcome {
         let is_alone = touch.position.decides && self.deciding_commands <= 1;
         let is_run = touch.kind == Some(Kind::Run);
@@ -90,7 +102,9 @@ impl Analysis {
                 let complains = |sign| output.complaints.iter().any(|line| line.contains(sign));
                 match code {
                     126 | 127 if is_run && output.is_speaker(touch) => Outcome::Failed,
-                    2 if is_run && complains("can't open file") => Outcome::Missing,
+                    127 if is_run && self.lacks_other_program(output) => Outcome::Failed,
+                    // Had it named the script, that would have been seen above.
+                    2 if is_run && complains("can't open file:") => Outcome::Missing,
                     127 if is_run && !complains("command not found") && !Path::new(&touch.path).exists() => {
                         Outcome::Missing
                     }
@@ -128,8 +142,11 @@ impl Analysis {
                     (position.link, if touch.kind.is_none() { Outcome::Missing } else { Outcome::Refused }),
                 );
             }
-            let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && !Path::new(&touch.path).is_dir())
-            else {
+            let is_file = || match Path::new(&touch.path).metadata() {
+                Ok(metadata) => !metadata.is_dir(),
+                Err(_) => super::spells_a_path(&touch.spelled, reach),
+            };
+            let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && is_file()) else {
                 continue;
             };
             let (first_line, last_line) =

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use brush_parser::{ParserOptions, ast};
-use regex::Regex;
+use regex::{Captures, Regex};
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 16;
@@ -20,18 +20,26 @@ pub fn parse(text: &str) -> Option<ast::Program> {
         return None;
     }
     let attempt = |text: &str| {
-        // The tokenizer never returns from some delimiters of here-documents that are not plain words.
-        static ODD_DELIMITER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"(?:^|[^<])<<-?[ \t]*(?:[^\s<]*(?:\$[({\[]|`)|\\\n|""|'')"#).unwrap());
-        if ODD_DELIMITER.is_match(text) {
-            return None;
-        }
-        let tokens = brush_parser::uncached_tokenize_str(text, &OPTIONS.tokenizer_options()).ok()?;
+        let text = without_odd_openers(text);
+        let tokens = brush_parser::uncached_tokenize_str(&text, &OPTIONS.tokenizer_options()).ok()?;
         brush_parser::parse_tokens(&tokens, &OPTIONS).ok()
     };
     // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
     let is_risky = bare.len() < text.len() && is_deeper_than(MAX_NESTING, text);
     (!is_risky).then(|| attempt(text)).flatten().or_else(|| (bare != text).then(|| attempt(&bare)).flatten())
+}
+
+/// The tokenizer never returns from some here-documents whose delimiter is absent or no plain word.
+/// Such a `<<` is nearly always inside a string, where changing it does no harm.
+fn without_odd_openers(text: &str) -> Cow<'_, str> {
+    static OPENER: LazyLock<Regex> = LazyLock::new(|| {
+        let delimiter = r#"'[\w .-]+'|"[\w .-]+"|\\?\w[\w.-]*"#;
+        Regex::new(&format!(r"(?-u)(<(?:(?:\\\n)*<)+)(-?[ \t]*(?:{delimiter})(?:[ \t\r\n|;&)>]|$))?")).unwrap()
+    });
+    OPENER.replace_all(text, |opener: &Captures| match (&opener[1], opener.get(2)) {
+        ("<<", Some(_)) | ("<<<", _) => opener[0].to_owned(),
+        (run, _) => format!("<_{}", &opener[0][run.len()..]),
+    })
 }
 
 /// Within one word the parser takes time exponential in the depth, so the limit is lower.

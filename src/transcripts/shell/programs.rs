@@ -6,18 +6,23 @@ use super::arguments::Arguments;
 use super::state::{Printed, Shell, Stdin};
 use super::{UNKNOWN, is_file};
 use crate::paths;
-use crate::skills::{MANIFEST, identity};
+use crate::skills::{MANIFEST, identity, roles};
 use crate::words::Kind;
 
 const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T -d -j -M --regexp --file --max-count --context --glob --type --include \
-    --exclude --exclude-dir --after-context --before-context";
+    --exclude --exclude-dir --after-context --before-context --max-depth --sort --sortr --iglob --replace --type-not --max-columns";
 const OUTPUT_OPTIONS: [&str; 6] = ["-o", "--out", "--output", "--outfile", "--output-file", "--save"];
 
 impl Shell<'_> {
     /// Runs one simple command, already expanded.
     pub fn run_words(&mut self, words: &[String], stdin: &Stdin) -> Printed {
-        let (program, rest) = words.split_first()?;
+        let Some((program, rest)) = words.split_first() else {
+            // This is `$(<file)`.
+            self.touch_each(Kind::Input, stdin.file.as_deref());
+            return None;
+        };
         self.nested(|shell| {
+            shell.analysis.programs.insert(paths::name(program).into());
             if let Some(printed) = shell.run_function(words) {
                 return printed;
             }
@@ -28,9 +33,8 @@ impl Shell<'_> {
                 .reach
                 .command(name)
                 .filter(|target| !is_path || path.as_ref().and_then(paths::real).as_deref() == Some(target));
-            let is_skills = path.as_ref().is_some_and(|path| {
-                shell.reach.covers(path) && !path.contains("venv/") && !path.contains("/node_modules/")
-            });
+            let is_skills =
+                path.as_ref().is_some_and(|path| shell.reach.covers(path) && !roles::is_installed_tool(path));
             let on_own_path = (!is_path).then(|| shell.on_own_path(name)).flatten();
             if let Some(script) = on_own_path.as_deref().or(linked).or(is_skills.then_some(program)) {
                 shell.run_script(script, rest, stdin);
@@ -38,6 +42,15 @@ impl Shell<'_> {
             }
             if let Some(printed) = shell.run_builtin(name, rest).or_else(|| shell.run_launcher(name, rest, stdin)) {
                 return printed;
+            }
+            // `$PYTHON x.py` runs the script, whichever Python that is.
+            if let [script, arguments @ ..] = rest
+                && program.contains(UNKNOWN)
+                && !program.contains('/')
+                && roles::is_script(script)
+            {
+                shell.run_script(script, arguments, stdin);
+                return None;
             }
             shell.run_program(name, rest, stdin)
         })
@@ -47,7 +60,7 @@ impl Shell<'_> {
     fn on_own_path(&self, name: &str) -> Option<String> {
         let folders = self.environment.variables.get("PATH")?.split(':').take(16);
         let mut candidates = folders.filter_map(|folder| self.resolve(&format!("{folder}/{name}")));
-        candidates.find(|path| self.reach.covers(path) && !path.contains("venv/") && Path::new(path).is_file())
+        candidates.find(|path| self.reach.covers(path) && !roles::is_installed_tool(path) && Path::new(path).is_file())
     }
 
     pub fn count_command(&mut self) {
@@ -56,7 +69,7 @@ impl Shell<'_> {
     }
 
     pub fn run_script(&mut self, script: &str, arguments: &[String], stdin: &Stdin) {
-        self.touch(Kind::Run, script);
+        self.touch(Kind::Run, &self.module_behind(script).unwrap_or(script.into()));
         self.consume(arguments, stdin);
     }
 
@@ -71,6 +84,11 @@ impl Shell<'_> {
                 self.touch(Kind::Edit, value);
             } else if !value.starts_with('-') {
                 self.give(value.trim_start_matches('@'));
+                if name.starts_with("--")
+                    && !["out", "dest", "exclude", "ignore"].iter().any(|part| name.contains(part))
+                {
+                    self.give_folder(value);
+                }
             }
             option = word;
         }
@@ -93,6 +111,15 @@ impl Shell<'_> {
         }
     }
 
+    /// Takes all that is in a folder of a skill as input. Handing over a whole skill installs it,
+    /// backs it up or checks it, which uses none of it.
+    fn give_folder(&mut self, word: &str) {
+        let files = self.files_under(word, None, 16).unwrap_or_default();
+        if files.iter().all(|file| paths::name(file) != MANIFEST) {
+            self.touch_each(Kind::Input, files.iter().map(String::as_str));
+        }
+    }
+
     fn touch_each<'w>(&mut self, kind: Kind, words: impl IntoIterator<Item = &'w str>) {
         words.into_iter().filter(|word| *word != "-").for_each(|word| self.touch(kind, word));
     }
@@ -106,10 +133,9 @@ impl Shell<'_> {
         let mut printed = None;
         match name {
             "cat" | "less" | "more" | "nl" | "tac" | "bat" | "batcat" => {
-                self.read_each(
-                    &Arguments::parse(words, "-l -r -w --language --line-range --style").operands,
-                    Some((1, None)),
-                );
+                let files = Arguments::parse(words, "-l -r -w --language --line-range --style --theme").operands;
+                self.read_each(&files, Some((1, None)));
+                self.piped_file = files.last().filter(|_| !self.position.is_shown).map(|file| (*file).into());
             }
             "head" | "tail" => printed = self.head_or_tail(name == "head", words),
             "sort" | "uniq" if words.iter().all(|word| word.starts_with('-')) => printed = self.piped.take(),
@@ -123,7 +149,7 @@ impl Shell<'_> {
             "cp" | "rsync" | "install" | "mv" | "scp" | "ditto" => self.copy(name == "mv", words),
             "tee" => self.touch_each(Kind::Edit, Arguments::parse(words, "").operands),
             _ => {
-                self.consume(words, stdin);
+                self.run_unknown(words, stdin);
                 return None;
             }
         }
@@ -152,7 +178,7 @@ impl Shell<'_> {
     fn sed(&mut self, words: &[String]) {
         let mut arguments = Arguments::parse(words, "-e -f --expression --file");
         // BSD sed takes the backup's ending, often empty, as the next word.
-        arguments.operands.retain(|word| !matches!(*word, "" | ".bak"));
+        arguments.operands.retain(|word| !matches!(*word, "" | ".bak" | ".orig" | ".old" | ".tmp"));
         let is_given = arguments.value("-e -f --expression --file").is_some();
         let (script, files) = arguments.operands.split_at(usize::from(!is_given).min(arguments.operands.len()));
         self.touch_each(Kind::Run, arguments.values("-f --file"));
@@ -174,11 +200,12 @@ impl Shell<'_> {
             match word.as_str() {
                 "--arg" | "--argjson" => drop(rest.nth(1)),
                 "--slurpfile" | "--rawfile" => self.touch_each(Kind::Input, rest.nth(1).map(String::as_str)),
+                "--args" | "--jsonargs" if kept.iter().any(|word: &String| !word.starts_with('-')) => break,
                 "e" | "eval" if name == "yq" => {}
                 _ => kept.push(word.clone()),
             }
         }
-        let arguments = Arguments::parse(&kept, "-f -F -v -o --from-file --indent");
+        let arguments = Arguments::parse(&kept, "-f -F -v -o -p -I --from-file --indent");
         let script = arguments.value("-f --from-file");
         self.touch_each(Kind::Run, script);
         let files = arguments.operands.iter().copied().skip(script.is_none().into()).filter(|word| !word.contains('='));
@@ -200,7 +227,7 @@ impl Shell<'_> {
     }
 
     fn copy(&mut self, is_move: bool, words: &[String]) {
-        let mut arguments = Arguments::parse(words, "-t -m -e --target-directory --exclude --include");
+        let mut arguments = Arguments::parse(words, "-t -m -e -P --target-directory --exclude --include");
         let named_folder = arguments.value("-t --target-directory");
         let Some(target) = named_folder.or_else(|| arguments.operands.pop()) else { return };
         let is_folder = |shell: &Self, word: &str| {
@@ -214,14 +241,8 @@ impl Shell<'_> {
                     Kind::Edit,
                     &if into_folder { format!("{target}/{}", paths::name(source)) } else { target.into() },
                 );
-            } else if let Some(files) = self.files_under(source, None, 16).filter(|_| !is_move) {
-                // Copying a whole skill installs or backs it up, which uses none of it.
-                if files.iter().all(|file| paths::name(file) != MANIFEST) {
-                    self.touch_each(
-                        Kind::Input,
-                        files.iter().map(String::as_str).filter(|file| !file.contains(UNKNOWN)),
-                    );
-                }
+            } else if !is_move {
+                self.give_folder(source);
             }
         }
     }

@@ -45,6 +45,8 @@ pub struct Shell<'a> {
     pub analysis: Analysis,
     /// Lines piped into the current command.
     pub piped: Printed,
+    /// The file that `cat` pipes into it.
+    pub piped_file: Option<String>,
     pub functions: HashMap<String, Rc<CompoundCommand>>,
     /// A loop runs the same substitutions again and again.
     pub parsed: HashMap<String, Option<Rc<ast::Program>>>,
@@ -70,6 +72,7 @@ impl<'a> Shell<'a> {
             position: Position { decides: true, is_shown: true, chain: 0, link: 0 },
             analysis: Analysis::default(),
             piped: None,
+            piped_file: None,
             functions: HashMap::default(),
             parsed: HashMap::default(),
             chains: 0,

@@ -86,6 +86,7 @@ impl Shell<'_> {
     }
 
     fn run_pipeline(&mut self, pipeline: &ast::Pipeline) -> Printed {
+        self.piped_file = None;
         if let [only] = &pipeline.seq[..] {
             return self.as_part(!pipeline.bang, true, |shell| shell.run_command(only));
         }

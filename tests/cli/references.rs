@@ -1,0 +1,90 @@
+use serde_json::json;
+
+use crate::home::Home;
+
+/// A text file, what it says, and the files that this leads to. `SKILL.md` points to the text.
+const CASES: &[(&str, &str, &[&str])] = &[
+    ("go.sh", "cat \"${FORM:-usual.md}\"", &["usual.md"]),
+    ("go.sh", "cd \"${0%/*}\"; for f in *.sql; do psql $f; done", &["a.sql"]),
+    ("go.sh", "find \"$SKILL_DIR\" -name '*.tpl'; cp -r starter out", &["deep/down/a.tpl", "starter/b.txt"]),
+    ("go.py", "try: import one\nfrom . import (\n two,  # (first)\n three,\n)", &["one.py", "two.py", "three.py"]),
+    ("s/go.py", "Path(__file__).with_suffix('.json'); f'tool-{arch}'", &["s/go.json", "s/tool-arm"]),
+    ("checks/all.py", "pkgutil.iter_modules(__path__)", &["checks/spelling.py"]),
+    ("s/go.js", "await import(`./${verb}.js`)", &["s/deploy.js"]),
+    ("tool/Cargo.toml", "[package]", &["tool/src/main.rs"]),
+    ("Dockerfile", "COPY app /app", &["app/a.py"]),
+    ("main.tex", "\\usepackage{house}\\input{intro}", &["house.sty", "intro.tex"]),
+    ("a.md", "See [[tone]], [this](guide) and the directory \"tools\".", &["tone.md", "guide.md", "tools/b.sh"]),
+    ("a.md", "Read `./<language>.md`, guides/LANG.md and `day<N>/`.", &["go.md", "guides/rust.md", "day1/b.md"]),
+    ("a.md", "Do steps/01-plan.md through 03-ship.md.", &["steps/01-plan.md", "steps/02-do.md"]),
+];
+
+fn orphans(home: &Home) -> Vec<String> {
+    home.rows("dead", "skill file")
+}
+
+#[test]
+fn each_way_of_naming_a_file_spares_it_and_no_other() {
+    let home = Home::new();
+    for (at, (source, text, targets)) in CASES.iter().enumerate() {
+        let empty = targets.iter().chain(&["spare/unrelated.csv"]).map(|file| (*file, ""));
+        home.skill(&format!("case{at:02}"), source, &empty.chain([(*source, *text)]).collect::<Vec<_>>());
+    }
+    assert_eq!(
+        orphans(&home),
+        (0..CASES.len()).map(|at| format!("case{at:02} spare/unrelated.csv")).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn whatever_names_a_script_from_outside_spares_it() {
+    let home = Home::new();
+    let names = ["project", "imported", "hooked", "helper", "served", "shared", "sibling", "allowed", "listed"];
+    let files = names.map(|name| format!("s/{name}.sh"));
+    home.skill("kit", "", &files.iter().map(|file| (file.as_str(), "")).collect::<Vec<_>>());
+    let script = |name: &str| format!("~/.claude/skills/kit/s/{name}.sh");
+    home.write("shop/CLAUDE.md", format!("Run {}. See README.md.", script("project")));
+    home.write("shop/README.md", script("listed"));
+    home.write(".claude/CLAUDE.md", "@RULES.md");
+    home.write(".claude/RULES.md", script("imported"));
+    home.write("tools/stop.sh", script("hooked"));
+    let settings = json!({
+        "apiKeyHelper": script("helper"),
+        "hooks": {"Stop": [{"hooks": [{"command": "$HOME/tools/stop.sh"}]}]},
+        "permissions": {"allow": [format!("Bash({} *)", script("allowed"))]},
+    });
+    home.write(".claude/settings.json", settings.to_string());
+    let state = json!({"mcpServers": {"kit": {"command": script("served")}}, "history": [script("listed")]});
+    home.write(".claude.json", state.to_string());
+    home.write(".claude/skills/_shared/common.md", "Run ../kit/s/shared.sh");
+    home.skill("共通", "../kit/s/sibling.sh", &[("r/words.md", "")]);
+    home.skill("other", "Read ../共通/r/words.md", &[]);
+    assert_eq!(orphans(&home), ["kit s/allowed.sh", "kit s/listed.sh"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_on_the_path_spares_its_script() {
+    let home = Home::new();
+    home.link("bin/go", &format!("{}/go.sh", home.skill("kit", "", &[("go.sh", ""), ("old.sh", "")])));
+    assert_eq!(orphans(&home), ["kit old.sh"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_repository_may_install_itself_as_a_skill() {
+    let home = Home::new();
+    home.skill_in("shop", "", &[("old.md", "")]);
+    home.link("shop/.claude/skills/shop", "../..");
+    assert_eq!(orphans(&home), ["shop old.md"]);
+}
+
+#[test]
+fn a_skill_that_came_after_the_sessions_is_not_to_be_turned_off() {
+    let home = Home::new();
+    home.used(&home.skill("busy", "", &[]), 10, &[]);
+    home.skill("idle", "", &[]);
+    home.write_on("2025-12-20", ".claude/skills/new/SKILL.md", "---\ndescription: Does a job.\n---\n");
+    let unused = crate::home::pick(home.json("dead")["unused_skills"].as_array().unwrap(), "skill advice");
+    assert_eq!(unused, ["idle turn it off or remove it", "new too early to judge: 0 of 10 sessions"]);
+}
