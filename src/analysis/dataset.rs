@@ -95,6 +95,10 @@ impl<'a> Dataset<'a> {
         })
     }
 
+    pub(super) fn offers(&self) -> &[Offer] {
+        self.offers.get_or_init(|| events::offers(&self.transcripts, &self.events.sessions, self.inventory))
+    }
+
     pub fn rows<T: DeserializeOwned>(&self, query: Query, filter: &Filter) -> Result<Vec<T>> {
         self.run(query.sql(), filter)?.rows().parse()
     }
@@ -162,11 +166,7 @@ impl<'a> Dataset<'a> {
         match table {
             Table::Events => columns::frame(&tables::events(), &self.events.events, names),
             Table::Sessions => columns::frame(&tables::sessions(), sessions, names),
-            Table::Listings => columns::frame(
-                &tables::listings(),
-                self.offers.get_or_init(|| events::offers(&self.transcripts, sessions, inventory)),
-                names,
-            ),
+            Table::Listings => columns::frame(&tables::listings(), self.offers(), names),
             Table::Skills => {
                 let placed = inventory.skills.iter().map(|skill| (&skill.identity, skill.installed.as_ref()));
                 let all = placed.chain(self.events.unplaced_skills.iter().map(|identity| (identity, None)));

@@ -48,17 +48,24 @@ impl Dataset<'_> {
         let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
         let manifests = self.catalog()?.seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
         let appeared: HashMap<&str, Instant> = manifests.map(|((id, ..), seen)| (id.as_str(), seen.appeared)).collect();
-        let sessions_since_install = |skill: &CostRow| {
+        let (mut offered, mut with_listing) = (HashMap::<&str, u64>::default(), HashSet::default());
+        for offer in self.offers() {
+            *offered.entry(&offer.skill.id).or_default() += 1;
+            with_listing.insert(offer.session.id.as_str());
+        }
+        let local_chances = |skill: &CostRow| {
             let since = appeared.get(skill.skill_id.as_str()).copied().unwrap_or_default();
             let later = &self.events.sessions[self.events.sessions.partition_point(|session| session.start < since)..];
-            later.iter().filter(|session| could_use(session, skill)).count() as u64
+            let later = later.iter().filter(|session| could_use(session, skill));
+            if skill.listing_tokens == 0 {
+                return later.count() as u64;
+            }
+            // A recorded listing says for sure whether the session had the skill.
+            let unrecorded = later.filter(|session| !with_listing.contains(session.id.as_str())).count() as u64;
+            unrecorded + offered.get(skill.skill_id.as_str()).unwrap_or(&0)
         };
         let describe = |skill: &CostRow| {
-            let chances = if self.exports.is_some() {
-                all_sessions
-            } else {
-                sessions_since_install(skill).max(skill.sessions_offered)
-            };
+            let chances = if self.exports.is_some() { all_sessions } else { local_chances(skill) };
             let needed = self.assumptions.min_sessions;
             let reason_to_leave = match () {
                 _ if serve_others.contains(skill.skill_id.as_str()) => {

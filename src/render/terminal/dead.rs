@@ -33,7 +33,7 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
         }
         add_part(&mut page, "Not opened so far: too early to judge", &grid, dead.waiting.len(), view);
     }
-    add_unused_skills(&mut page, &dead.unused_skills, view);
+    add_unused_skills(&mut page, &dead.unused_skills, min_sessions, view);
     if !dead.absent_skills.is_empty() {
         page.line(&format!(
             "Not on this disk, so not judged: the files of {} ({}). --skills DIR adds a folder of skills.",
@@ -52,22 +52,24 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
     page
 }
 
-fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], view: &View) {
+fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], min_sessions: u64, view: &View) {
     let (can_go, others) = skills.split_at(skills.partition_point(|skill| skill.can_go));
-    for (skills, title) in
-        [(can_go, "Skills never used: turn them off"), (others, "Skills not used so far: leave them")]
-    {
+    for (skills, title) in [
+        (can_go, "Skills never used: turn them off"),
+        (others, "Skills not used so far: too early to judge, or still needed"),
+    ] {
         let mut grid =
             Grid::default().text("skill").number("~per session").number("chances").number("~so far").optional(1);
         for skill in &skills[..view.shown(skills.len(), ENOUGH)] {
             let name = view.labels.of(&skill.skill_id, &skill.skill);
+            let is_early = skill.chances < min_sessions;
             grid.row([
                 name.into(),
                 estimate(Some(skill.listing_tokens)),
-                tally(skill.chances),
+                if is_early { format!("{} of {min_sessions}", skill.chances).into() } else { tally(skill.chances) },
                 estimate(Some(skill.listing_total)),
             ]);
-            if !skill.can_go {
+            if !skill.can_go && !is_early {
                 grid.remark("  ", &skill.advice);
             }
         }
@@ -80,6 +82,7 @@ fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], view: &View) {
         page.hint(
             "To turn a skill off, set it to \"off\" under skillOverrides in settings.json, or disable its plugin.",
         );
+        page.blank();
     }
 }
 

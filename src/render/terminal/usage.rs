@@ -50,7 +50,12 @@ pub fn render(usage: &Usage, view: &View) -> Page {
         page.line(&format!("{} unused: {}.", phrase::count(unused.len(), "installed skill"), names(&unused)));
     }
     let all = if listed.len() < usage.rows.len() { "--all lists every skill. " } else { "" };
-    page.hint(&format!("{all}Next: `skillstats files` or `skillstats dead`."));
+    let next = if active.is_empty() {
+        "`skillstats doctor` shows what was read."
+    } else {
+        "Next: `skillstats files` or `skillstats dead`."
+    };
+    page.hint(&format!("{all}{next}"));
     page
 }
 
