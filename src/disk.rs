@@ -3,13 +3,9 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
 use serde_json::Value;
-
-use crate::paths;
 
 /// The most text read from one file of a skill, a settings file or a file of cases.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -31,32 +27,6 @@ pub fn read_regular_file(path: impl AsRef<Path>, size: u64) -> io::Result<String
     let mut bytes = Vec::with_capacity(size as usize);
     fs::File::open(path)?.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// Answers about paths, kept for the run: hundreds of skills, files and calls ask about the same ones.
-#[derive(Default)]
-pub struct Remembered<T>(Mutex<HashMap<String, T>>);
-
-impl<T: Clone> Remembered<T> {
-    pub fn get(&self, path: &str, ask: impl FnOnce() -> T) -> T {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(path).cloned();
-        known.unwrap_or_else(|| {
-            let answer = ask();
-            lock().insert(path.into(), answer.clone());
-            answer
-        })
-    }
-}
-
-/// As [`paths::real`], and quicker for many entries of one folder.
-pub fn real_entry(path: &str) -> Option<String> {
-    static FOLDERS: LazyLock<Remembered<Option<String>>> = LazyLock::new(Remembered::default);
-    let folder = paths::parent(path);
-    if folder.is_empty() || fs::symlink_metadata(path).ok()?.is_symlink() {
-        return paths::real(path);
-    }
-    Some(FOLDERS.get(folder, || paths::real(folder))? + &path[folder.len()..])
 }
 
 /// Reads a JSON file. One that is absent or empty is `null`.

@@ -15,6 +15,7 @@ pub mod lint;
 pub mod locations;
 pub mod paths;
 pub mod phrase;
+mod remembered;
 pub mod render;
 pub mod skills;
 pub mod transcripts;

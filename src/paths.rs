@@ -3,8 +3,11 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::remembered::Remembered;
 
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] | [letter, b':'] if letter.is_ascii_alphabetic())
@@ -155,6 +158,16 @@ pub fn conventional_home(path: &str) -> Option<&str> {
 pub fn real(path: impl AsRef<Path>) -> Option<String> {
     let path = path.as_ref();
     path.is_absolute().then(|| dunce::canonicalize(path).ok()).flatten().map(|real| of(&real))
+}
+
+/// As [`real`], and quicker for many entries of one folder.
+pub fn real_entry(path: &str) -> Option<String> {
+    static FOLDERS: LazyLock<Remembered<Option<String>>> = LazyLock::new(Remembered::default);
+    let folder = parent(path);
+    if folder.is_empty() || Path::new(path).symlink_metadata().ok()?.is_symlink() {
+        return real(path);
+    }
+    Some(FOLDERS.get(folder, || real(folder))? + &path[folder.len()..])
 }
 
 #[cfg(test)]

@@ -240,7 +240,7 @@ impl Inventory {
     /// Adds a skill found on disk. Another link to a known folder, or another copy, joins that skill.
     pub(super) fn add(&mut self, identity: Identity, mut found: Installed, version: &str) -> usize {
         let place = if found.is_command { &found.manifest } else { found.root() }.to_owned();
-        let real = disk::real_entry(&place).unwrap_or_else(|| place.clone());
+        let real = paths::real_entry(&place).unwrap_or_else(|| place.clone());
         found.real_root.clone_from(&real);
         let skill = self.at(&real).unwrap_or_else(|| self.register(identity));
         let (agents, is_command) = (found.agents.clone(), found.is_command);

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::discovery::commands_in;
 use super::identity::Identity;
 use super::inventory::{Installed, Inventory};
+use crate::remembered::Remembered;
 use crate::words::{Agent, Scope};
 use crate::{disk, paths};
 
@@ -23,7 +24,7 @@ struct Plugin<'a> {
 
 /// The folder of the plugin that holds a skill.
 pub(super) fn root_above(skill: &str) -> Option<&str> {
-    static FOLDERS: LazyLock<disk::Remembered<bool>> = LazyLock::new(Default::default);
+    static FOLDERS: LazyLock<Remembered<bool>> = LazyLock::new(Default::default);
     let is_root = |folder: &str| MANIFESTS.iter().any(|name| Path::new(folder).join(name).is_file());
     paths::ancestors(skill).take(4).find(|folder| FOLDERS.get(folder, || is_root(folder)))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use crate::remembered::Remembered;
 use crate::{disk, paths};
 
 const WORKTREES: &str = "/.claude/worktrees/";
@@ -21,7 +22,7 @@ pub fn existing_part(path: &str) -> Option<&str> {
 
 /// The same place in the main checkout, when `path` is in a worktree.
 pub fn in_main_checkout(path: &str) -> String {
-    static FOLDERS: LazyLock<disk::Remembered<String>> = LazyLock::new(Default::default);
+    static FOLDERS: LazyLock<Remembered<String>> = LazyLock::new(Default::default);
     FOLDERS.get(path, || leave_worktrees(path.into()))
 }
 

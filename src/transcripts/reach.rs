@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::observation::Observation;
 use crate::locations::Locations;
+use crate::remembered::Remembered;
 use crate::skills::identity::AGENT_FOLDERS;
 use crate::skills::{Inventory, linked, repository, roles};
 use crate::{disk, paths};
@@ -33,7 +34,7 @@ pub struct Reach {
     /// Words of which a command must spell one to get to a skill from outside. `None` when some
     /// name has no plain letters to look for.
     words: Option<AhoCorasick>,
-    real_folders: disk::Remembered<String>,
+    real_folders: Remembered<String>,
 }
 
 fn is_under_skills_folder(path: &str) -> bool {

@@ -118,6 +118,8 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
         format!("{}{run}", "$(".repeat(5000)),
         format!("{run} {}", "x".repeat(2 << 20)),
         format!("f() {{ f; f; }}; f; {run}"),
+        format!("{run} | {}", "(((((((((x\n]] ]] ]] ]] ]] ".repeat(3)),
+        format!("{run}{}", "; cd a".repeat(20_000)),
     ] {
         session.bash(&command, 0, "");
     }
@@ -127,5 +129,5 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
     home.save(session.bash(&format!("{run} <<-$( (( then "), 0, ""));
     assert_eq!(home.rows("usage", "runs"), ["2"]);
     assert!(!home.stderr("usage").contains("panicked"));
-    assert!(home.stderr("usage").contains("5 unparsable shell commands"));
+    assert!(home.stderr("usage").contains("7 unparsable shell commands"));
 }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::SkillFiles;
 use super::vocabulary::Vocabulary;
-use crate::disk::Remembered;
 use crate::paths;
+use crate::remembered::Remembered;
 use crate::skills::identity;
 
 pub struct Index {

@@ -22,7 +22,9 @@ pub fn parse(text: &str) -> Option<ast::Program> {
     let attempt = |text: &str| {
         let text = without_odd_openers(text);
         let tokens = brush_parser::uncached_tokenize_str(&text, &OPTIONS.tokenizer_options()).ok()?;
-        brush_parser::parse_tokens(&tokens, &OPTIONS).ok()
+        // Each parenthesis that is open doubles the parser's time.
+        let steps = tokens.iter().map(|token| isize::from(token.to_str() == "(") - isize::from(token.to_str() == ")"));
+        (deepest(steps) <= MAX_NESTING / 2).then(|| brush_parser::parse_tokens(&tokens, &OPTIONS).ok())?
     };
     // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
     let is_risky = bare.len() < text.len() && is_deeper_than(MAX_NESTING, text);
@@ -47,27 +49,26 @@ pub fn is_too_deep(word: &str) -> bool {
     is_deeper_than(MAX_NESTING / 2, word)
 }
 
-/// Counts brackets and block keywords without regard to quotes, so it can only overestimate.
+fn deepest(steps: impl Iterator<Item = isize>) -> usize {
+    let depths = steps.scan(0usize, |depth, step| {
+        *depth = depth.saturating_add_signed(step);
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+/// Counts brackets and block keywords without regard to quotes.
 fn is_deeper_than(limit: usize, text: &str) -> bool {
-    if text.bytes().filter(|byte| matches!(byte, b'(' | b'{' | b'[')).count() <= limit
-        && text.len() <= 2 * MAX_NESTING * MAX_NESTING
-    {
-        return false;
-    }
-    let deepest = |steps: &mut dyn Iterator<Item = isize>| {
-        let (_, deepest) =
-            steps.fold((0, 0), |(depth, deepest), step| ((depth + step).max(0), deepest.max(depth + step)));
-        deepest as usize
+    let brackets = |[open, close]: &[u8; 2]| {
+        let ends = memchr::memchr2_iter(*open, *close, text.as_bytes());
+        deepest(ends.map(|at| if text.as_bytes()[at] == *open { 1 } else { -1 }))
     };
-    let mut brackets = text
-        .bytes()
-        .map(|byte| isize::from(matches!(byte, b'(' | b'{' | b'[')) - isize::from(matches!(byte, b')' | b'}' | b']')));
-    let mut keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
+    let keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
         isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
-    deepest(&mut brackets) > limit
-        || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(&mut keywords) > MAX_NESTING * MAX_NESTING)
+    [b"()", b"{}", b"[]"].into_iter().map(brackets).sum::<usize>() > limit
+        || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(keywords) > MAX_NESTING * MAX_NESTING)
 }
 
 /// The command without here-documents that are only data, such as a commit message. They are most
