@@ -49,6 +49,10 @@ impl FileRow {
         self.reads + self.runs + self.inputs + self.searches
     }
 
+    pub fn is_used(&self) -> bool {
+        self.loads() > 0 || (self.file == crate::skills::MANIFEST && self.activations > 0)
+    }
+
     /// The share of runs that failed, among those whose outcome is known.
     pub fn failure_rate(&self) -> f64 {
         self.failed as f64 / (self.failed + self.succeeded).max(1) as f64

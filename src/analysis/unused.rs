@@ -65,7 +65,12 @@ impl Dataset<'_> {
             unrecorded + offered.get(skill.skill_id.as_str()).unwrap_or(&0)
         };
         let describe = |skill: &CostRow| {
-            let chances = if self.exports.is_some() { all_sessions } else { local_chances(skill) };
+            let chances = match self.exports {
+                // Exports do not say when a skill was installed.
+                Some(_) if skill.listing_tokens > 0 => skill.sessions_offered,
+                Some(_) => all_sessions,
+                None => local_chances(skill),
+            };
             let needed = self.assumptions.min_sessions;
             let reason_to_leave = match () {
                 _ if serve_others.contains(skill.skill_id.as_str()) => {

@@ -137,7 +137,7 @@ fn forget(before: Option<&str>, is_confirmed: bool, options: &Options, console: 
     let has_other_filter =
         options.since.is_some() || options.until.is_some() || !options.skill.is_empty() || options.agent.is_some();
     ensure!(!has_other_filter, "`history forget` selects by --before and --project only; leave out the other filters");
-    let calendar = workspace::calendar(options)?;
+    let (calendar, is_whole) = (workspace::calendar(options)?, before.is_none());
     let before = before.map(|text| calendar.stretch(text)).transpose()?.map(|(start, _)| start);
     let workspace = Workspace::open(options)?;
     let (known, mut forgetting) = (&workspace.dataset.events, Forgetting::default());
@@ -170,9 +170,15 @@ fn forget(before: Option<&str>, is_confirmed: bool, options: &Options, console: 
     if !is_confirmed && !console::confirm(&format!("Forget {what} for good?"))? {
         return console.line("Nothing was forgotten.");
     }
+    let is_forgotten = |own: &String| {
+        is_whole && workspace.filter.projects.iter().flatten().any(|project| paths::below(own, project).is_some())
+    };
+    let skills = workspace.gathered.inventory.skills.iter().map(|skill| &skill.identity);
+    let own_skills: Vec<&str> =
+        skills.filter(|skill| skill.project.as_ref().is_some_and(is_forgotten)).map(|skill| &*skill.id).collect();
     workspace.gathered.save();
     for mut store in workspace.gathered.sources.iter().filter_map(Source::store) {
-        store.forget(&forgetting)?;
+        store.forget(&forgetting, &own_skills)?;
     }
     console.line(&format!("Forgot {what}."))
 }

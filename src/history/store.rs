@@ -249,14 +249,17 @@ impl Store {
         syncs.last().is_none_or(|last| now - last > SYNC_RECORD_INTERVAL)
     }
 
-    /// Removes observations for good, leaving no trace of them in the file.
-    pub fn forget(&mut self, forgetting: &Forgetting) -> Result<()> {
+    /// Removes observations and the named skills' sightings for good, leaving no trace of them in the file.
+    pub fn forget(&mut self, forgetting: &Forgetting, skill_ids: &[&str]) -> Result<()> {
         let Some(connection) = &self.connection else { return Ok(()) };
         connection.pragma_update(None, "secure_delete", true)?;
         self.change(|transaction| {
             let sessions = forgetting.sessions.iter().map(|(session, before)| (Some(session), *before));
             for rule in sessions.chain(forgetting.before.map(|before| (None, before))) {
                 transaction.execute("INSERT INTO forgotten VALUES (?, ?)", rule)?;
+            }
+            for id in skill_ids {
+                transaction.execute("DELETE FROM sightings WHERE skill_id = ?", [id])?;
             }
             for (key, mut entry) in entries(transaction)? {
                 forgetting.apply(&mut entry.transcript);

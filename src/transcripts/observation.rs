@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::calendar::Instant;
+use crate::paths;
 use crate::words::{Agent, Kind, Outcome, Trigger, Via};
 
 /// An origin or span that was last seen longer ago than this is stored twice. That does no harm, and
@@ -200,7 +201,19 @@ impl Transcript {
             self.observations.iter().enumerate().map(|(at, seen)| (seen.key(), at)).collect();
         let answered = self.observations.iter().filter(|seen| !seen.provisional).map(|seen| seen.call.clone());
         let answered: HashSet<String> = answered.chain(self.cleared.iter().cloned()).collect();
-        let touched: HashSet<_> = self.observations.iter().map(|seen| (seen.call.clone(), seen.path.clone())).collect();
+        let files = self.observations.iter().filter_map(|seen| Some((&seen.call, seen.path.as_deref()?)));
+        let touched: HashSet<(String, Option<String>)> = files
+            .flat_map(|(call, path)| {
+                [path, paths::split_extension(path).0].map(|path| (call.clone(), Some(path.into())))
+            })
+            .collect();
+        // Better rules now give the file another kind or ending, or see that a word was no path.
+        let is_misread = |old: &Observation| {
+            let file = old.path.as_deref().and_then(|path| path.rsplit_once("/skills/")).map_or("", |(_, file)| file);
+            touched.contains(&(old.call.clone(), old.path.clone()))
+                || file.contains([':', '|', '"', '$'])
+                || file.contains(" /")
+        };
         let rank = |seen: &Observation, origins: &[Origin]| {
             (seen.incompleteness(), origins[seen.origin as usize].model.is_none())
         };
@@ -220,8 +233,7 @@ impl Transcript {
                     self.observations[at] = old;
                 }
                 None if old.provisional && answered.contains(&old.call) => {}
-                // Better rules now call it another kind.
-                None if touched.contains(&(old.call.clone(), old.path.clone())) => {}
+                None if old.via == Via::Shell && answered.contains(&old.call) && is_misread(&old) => {}
                 None => {
                     old.origin = self.intern(origin.clone());
                     gone.push(old);

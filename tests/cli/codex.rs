@@ -60,7 +60,7 @@ fn a_file_that_only_codex_runs_is_used_and_its_command_counts_once() {
     let records = [
         (
             "response_item",
-            json!({"type": "custom_tool_call", "name": "exec", "call_id": "js", "input": format!("await tools.exec_command({{cmd: '{command}'}})")}),
+            json!({"type": "custom_tool_call", "name": "exec", "call_id": "js", "input": format!("// let's go\nawait tools.exec_command({{cmd: `{command} ${{more}}`}})")}),
         ),
         ("event_msg", json!({"type": "item_completed", "item": item})),
         (

@@ -88,3 +88,21 @@ fn a_skill_that_came_after_the_sessions_is_not_to_be_turned_off() {
     let unused = crate::home::pick(home.json("dead")["unused_skills"].as_array().unwrap(), "skill advice");
     assert_eq!(unused, ["idle turn it off or remove it", "new too early to judge: 0 of 10 sessions"]);
 }
+
+#[test]
+fn moving_a_skill_does_not_condemn_the_files_that_it_loaded() {
+    let home = Home::new();
+    let before = home.skill_in("shop/.claude/skills/kit", "", &[("a.md", ""), ("old.md", "")]);
+    home.used(&before, 1, &["cat a.md"]);
+    home.stdout("sync");
+    std::fs::rename(home.path("shop/.claude/skills"), home.path(".claude/skills")).unwrap();
+    assert_eq!(orphans(&home), ["kit old.md"]);
+}
+
+#[test]
+fn a_build_file_keeps_the_scripts_that_it_runs_and_no_folder_that_it_checks() {
+    let home = Home::new();
+    home.skill_in("shop/.claude/skills/kit", "", &[("s/go.py", ""), ("s/old.py", "")]);
+    home.write("shop/Makefile", "all:\n\truff check .claude/skills/kit/s/\n\t.claude/skills/kit/s/go.py");
+    assert_eq!(home.rows("files kit", "file verdict")[1..], ["s/go.py indirect", "s/old.py orphan"]);
+}

@@ -57,6 +57,19 @@ const CASES: &[(&str, i32, &str, &[&str])] = &[
     ("python3 @/x.py", 127, "/bin/sh: 1: soffice: not found", &["run x.py failed"]),
     ("python3 @/x.py", 127, "bash: python3: command not found", &["run x.py refused"]),
     ("@/y.sh \"$(a <<- | b)\" '1 << (2)'", 0, "", &["run y.sh ok"]),
+    (
+        "rsync -avP @/y.sh out && eslint -c @/z.mjs . && npm i --prefix @/docs",
+        0,
+        "",
+        &["input y.sh ok", "input z.mjs ok"],
+    ),
+    (
+        "op run --env-file @/docs/a.md -- node app.js && ruby --yjit @/y.sh",
+        0,
+        "",
+        &["input docs/a.md ok", "run y.sh ok"],
+    ),
+    ("@/y.sh <<'終了'\nit's\n終了", 0, "", &["run y.sh ok"]),
     ("@/y.sh && false", 1, "", &["run y.sh unknown"]),
 ];
 
@@ -130,4 +143,21 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
     assert_eq!(home.rows("usage", "runs"), ["2"]);
     assert!(!home.stderr("usage").contains("panicked"));
     assert!(home.stderr("usage").contains("7 unparsable shell commands"));
+}
+
+#[test]
+fn powershell_reads_inside_conditions_and_keeps_no_pattern() {
+    let home = Home::new();
+    let (folder, mut session) = (pdf(&home), home.recorder("2025-12-10"));
+    session.cwd = folder;
+    for command in [
+        r#"$p = "docs\a.md"; if (Test-Path $p) { Get-Content $p } else { exit 1 }"#,
+        r"$t = (Get-Content docs\b.md)[0..5]",
+        r#"Select-String -Path y.sh -Pattern "private words.md"; Set-Content notes.md "more words.md""#,
+    ] {
+        let call = session.call("PowerShell", json!({"command": command}));
+        session.result(&call, "", false, json!({}));
+    }
+    home.save(&session);
+    assert_eq!(home.rows("events", "kind file"), ["read docs/a.md", "read docs/b.md", "search y.sh", "edit notes.md"]);
 }

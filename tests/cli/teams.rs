@@ -32,3 +32,33 @@ fn a_team_adds_up_and_nothing_counts_twice() {
     assert_eq!(repository.status("dead --from exports --skills skills --check"), 1);
     repository.assert_fails("usage --from skills", "holds no exports");
 }
+
+#[test]
+fn an_export_condemns_no_file_that_its_machine_knows_to_be_alive() {
+    let (home, repository) = (Home::new(), Home::new());
+    let files = [("early.md", ""), ("hook.sh", ""), ("old.md", "")];
+    let (folder, mut early) = (home.skill("kit", "", &files), home.recorder("2025-10-01"));
+    home.save(early.read(&format!("{folder}/early.md"), "a", None));
+    home.used(&folder, 10, &[]);
+    home.write(
+        ".claude/settings.json",
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "~/.claude/skills/kit/hook.sh"}]}]}}"#,
+    );
+    home.stdout(&format!("export \"{}\" --since 2025-12-01", repository.path("shop/exports")));
+    repository.skill_in("shop/skills/kit", "", &files);
+    for line in ["dead --from exports", "dead --from exports --skills skills"] {
+        assert_eq!(repository.rows(line, "file"), ["old.md"], "{line}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_event_whose_skill_got_another_id_is_exported_once() {
+    let home = Home::new();
+    let folder = home.skill_in("dev/skills/kit", "", &[("a.md", "")]);
+    home.used(&folder, 1, &["cat a.md"]);
+    home.stdout("export exports");
+    home.link(".claude/skills/kit", &folder);
+    home.stdout("export exports");
+    assert_eq!(home.rows("events --from exports", "kind"), ["activation", "read"]);
+}

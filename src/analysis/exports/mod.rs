@@ -26,6 +26,8 @@ use super::tables::Table;
 
 /// The folder of this version of the schema. Adding a column does not change it.
 const VERSION_FOLDER: &str = "v1";
+/// The source of a link that stands for loads which a filter kept out of an export.
+pub(super) const USE_LEFT_OUT: &str = "a call that an export's filters left out";
 const FILE_NAME: &str = "data.parquet";
 
 /// Reads the named columns of a file, or all of them.
@@ -53,8 +55,12 @@ fn add_to_key(hash: u64, part: &str) -> u64 {
 /// A hash of each row's key.
 fn key_hashes(table: Table, frame: &DataFrame, machine: &str) -> Result<Vec<u64>> {
     let start = if table.key().contains(&"machine") { add_to_key(0, machine) } else { 0 };
+    hashes(frame, &stored_key(table), start)
+}
+
+fn hashes(frame: &DataFrame, columns: &[&str], start: u64) -> Result<Vec<u64>> {
     let mut hashes = vec![start; frame.height()];
-    for name in stored_key(table) {
+    for name in columns {
         let column = frame.column(name)?.cast(&DataType::String)?;
         for (hash, value) in hashes.iter_mut().zip(column.str()?.iter()) {
             *hash = add_to_key(*hash, value.unwrap_or_default());

@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key};
 use crate::analysis::tables::Table;
 use crate::disk;
+use crate::skills::references::LinkKind;
 use crate::skills::{Inventory, identity};
 
 pub struct Exports {
@@ -77,7 +78,9 @@ impl Exports {
     fn read_mapped(&self, path: &Path, columns: &[&str]) -> Result<DataFrame> {
         let mut frame = read_file(path, Some(columns))?;
         if !self.local_ids.is_empty() {
-            rewrite(&mut frame, "skill_id", |id| self.local_id(id).map_or(id, String::as_str).into())?;
+            for name in ["skill_id", "source_skill_id"] {
+                rewrite(&mut frame, name, |id| self.local_id(id).map_or(id, String::as_str).into())?;
+            }
             if frame.column("installed").is_ok() {
                 frame.with_column(BooleanChunked::full("installed".into(), false, frame.height()).into_column())?;
             }
@@ -114,6 +117,17 @@ impl Exports {
         Ok(first_copies.get_or_init(|| masks))
     }
 
+    /// The given folders speak for their own links, but not for a teammate's hooks and other skills.
+    fn unseen_links(&self, path: &Path) -> Result<BooleanChunked> {
+        let frame = read_file(path, Some(&["source_skill_id", "kind"]))?;
+        let links = frame.column("source_skill_id")?.str()?.iter().zip(frame.column("kind")?.str()?.iter());
+        Ok(links
+            .map(|(source, kind)| {
+                source.is_none_or(|id| self.local_id(id).is_none()) || kind == Some(LinkKind::Includes.as_str())
+            })
+            .collect())
+    }
+
     /// The table in parts, each passed through `finish` with its machine as soon as it is read.
     pub(in crate::analysis) fn read(
         &self,
@@ -121,13 +135,18 @@ impl Exports {
         columns: &[&str],
         finish: &(impl Fn(DataFrame, &str) -> Result<DataFrame> + Sync),
     ) -> Result<Vec<DataFrame>> {
-        if !self.local_ids.is_empty() && matches!(table, Table::Files | Table::Links) {
+        if !self.local_ids.is_empty() && table == Table::Files {
             return Ok(Vec::new());
         }
         let columns = if columns.is_empty() { &stored_key(table) } else { columns };
         let read = |((machine, path), kept): (&(String, PathBuf), &BooleanChunked)| {
             let frame = self.read_mapped(path, columns)?;
             ensure!(frame.height() == kept.len(), "{} changed while it was being read. Try again", path.display());
+            let kept = if table == Table::Links && !self.local_ids.is_empty() {
+                &(kept & &self.unseen_links(path)?)
+            } else {
+                kept
+            };
             finish(if kept.all() { frame } else { frame.filter(kept)? }, machine)
         };
         self.tables[&table].files.par_iter().zip(self.first_copies(table)?).map(read).collect()

@@ -10,11 +10,14 @@ use polars::prelude::{BooleanChunked, ChunkFull, DataFrame, IdxCa, IdxSize, Into
 use polars_io::parquet::write::ParquetWriter;
 use serde::Serialize;
 
-use super::{FILE_NAME, VERSION_FOLDER, key_hashes, read_file, rewrite};
-use crate::analysis::tables::Table;
-use crate::analysis::{Dataset, Filter};
+use super::{FILE_NAME, USE_LEFT_OUT, VERSION_FOLDER, hashes, key_hashes, read_file, rewrite};
+use crate::analysis::files::FileRow;
+use crate::analysis::tables::{self, Table};
+use crate::analysis::{Dataset, Filter, columns};
 use crate::locations::Locations;
 use crate::skills::identity;
+use crate::skills::references::{Link, LinkKind};
+use crate::words::Verdict;
 use crate::{calendar, disk, paths};
 
 #[derive(Default, Serialize)]
@@ -34,6 +37,10 @@ impl Dataset<'_> {
     pub fn export(&self, folder: &Path, machine: &str, keeps_paths: bool, filter: &Filter) -> Result<Vec<Written>> {
         let export_table = |table: Table| {
             let mut frame = self.whole_table(table, filter)?.drop("machine")?;
+            if table == Table::Links {
+                let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
+                frame.vstack_mut_owned(columns::frame(&tables::links(), &self.uses_left_out(filter)?, &names)?)?;
+            }
             self.make_portable(&mut frame, keeps_paths)?;
             let own = folder.join(VERSION_FOLDER).join(table.as_str()).join(format!("machine={machine}"));
             let mut parts: BTreeMap<String, Vec<IdxSize>> = BTreeMap::new();
@@ -71,6 +78,21 @@ impl Dataset<'_> {
             .map(|written| written.into_iter().rev().collect())
     }
 
+    /// A filter must not make a used file look dead to those who read the export.
+    fn uses_left_out(&self, filter: &Filter) -> Result<Vec<Link>> {
+        let rows = if *filter == Filter::default() { Vec::new() } else { self.files(filter)? };
+        let is_left_out = |row: &FileRow| row.verdict == Verdict::Used && !row.is_used();
+        let link = |FileRow { skill_id, file, .. }| Link {
+            skill_id,
+            file,
+            source_skill_id: None,
+            source: USE_LEFT_OUT.into(),
+            line: None,
+            kind: LinkKind::Loads,
+        };
+        Ok(rows.into_iter().filter(is_left_out).map(link).collect())
+    }
+
     fn make_portable(&self, frame: &mut DataFrame, keeps_paths: bool) -> Result<()> {
         let locations = &self.inventory.locations;
         for name in ["skill_id", "source_skill_id"] {
@@ -97,6 +119,12 @@ fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool)
         let mut earlier = read_file(&path, None)?;
         if table == Table::Skills && is_whole {
             earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
+        }
+        if table == Table::Events {
+            // An event gets another id when its skill does, or when it is read as another kind.
+            let touch = |frame: &DataFrame| hashes(frame, &["call", "file"], 0);
+            let current: HashSet<u64> = touch(&frame)?.into_iter().filter(|_| is_whole).collect();
+            earlier = earlier.filter(&touch(&earlier)?.iter().map(|touch| !current.contains(touch)).collect())?;
         }
         let names = frame.get_column_names_owned();
         frame.vstack_mut_owned(

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use self::routes::{Node, Routes};
 use super::dataset::get_or_try;
+use super::exports::USE_LEFT_OUT;
 use super::files::FileRow;
 use super::tables::Table;
 use super::{Dataset, Filter, queries};
@@ -41,7 +42,7 @@ struct OnDisk {
 struct Judge<'a> {
     min_sessions: u64,
     roles: HashMap<Node<'a>, Role>,
-    /// Each file's evidence, which may have been recorded under another spelling of its name.
+    /// Each file's evidence, which may have been recorded under another spelling or place.
     evidence: HashMap<Node<'a>, &'a FileRow>,
     routes: Routes<'a>,
     /// For each skill, a file that is reached and could not be searched.
@@ -91,10 +92,6 @@ impl Dataset<'_> {
     }
 }
 
-fn is_used(row: &FileRow) -> bool {
-    row.loads() > 0 || (row.file == MANIFEST && row.activations > 0)
-}
-
 impl<'a> Judge<'a> {
     fn new(rows: &'a [FileRow], on_disk: &'a [OnDisk], links: &'a [Link], min_sessions: u64) -> Self {
         let node = |row: &'a FileRow| (row.skill_id.as_str(), row.file.as_str());
@@ -104,13 +101,21 @@ impl<'a> Judge<'a> {
         // macOS and Windows open `Guide.md` when asked for `guide.md`.
         let respelled: HashMap<_, _> = rows
             .iter()
-            .filter(|row| !row.on_disk && is_used(row))
+            .filter(|row| !row.on_disk && row.is_used())
             .map(|row| ((row.skill_id.as_str(), paths::fold(&row.file)), row))
             .collect();
-        for row in rows.iter().filter(|row| !respelled.is_empty() && row.on_disk && !is_used(row)) {
+        for row in rows.iter().filter(|row| !respelled.is_empty() && row.on_disk && !row.is_used()) {
             evidence.extend(
                 respelled.get(&(row.skill_id.as_str(), paths::fold(&row.file))).map(|other| (node(row), *other)),
             );
+        }
+        // A skill gets another id when it or its project is moved.
+        let present: HashSet<&str> = on_disk.iter().map(|file| file.skill_id.as_str()).collect();
+        let gone =
+            rows.iter().filter(|row| row.is_used() && row.file != MANIFEST && !present.contains(row.skill_id.as_str()));
+        let moved: HashMap<Node, &FileRow> = gone.map(|row| ((row.skill.as_str(), row.file.as_str()), row)).collect();
+        for row in rows.iter().filter(|row| row.on_disk && !row.is_used()) {
+            evidence.extend(moved.get(&(row.skill.as_str(), row.file.as_str())).map(|earlier| (node(row), *earlier)));
         }
         let those = |test: &dyn Fn(&FileRow) -> bool| -> Vec<Node> {
             rows.iter().map(node).filter(|node| test(evidence[node])).collect()
@@ -122,7 +127,7 @@ impl<'a> Judge<'a> {
             links,
             &routes::Starts {
                 instructions: with_role(&[Role::Instructions]),
-                used: those(&is_used),
+                used: those(&FileRow::is_used),
                 executed: those(&|row| row.runs + row.inputs > 0),
                 manifests: with_role(&[Role::Manifest, Role::Dotfile]),
                 readmes: with_role(&[Role::Readme]),
@@ -157,7 +162,10 @@ impl<'a> Judge<'a> {
         if row.file == MANIFEST && row.activations > 0 {
             return (Verdict::Used, format!("activated {}", phrase::count(row.activations, "time")));
         }
-        if is_used(evidence) {
+        if evidence.skill_id != row.skill_id {
+            return (Verdict::Unproven, "it was loaded from a skill of this name that is no longer there".into());
+        }
+        if evidence.is_used() {
             return (Verdict::Used, evidence.loads_in_words());
         }
         if row.file == MANIFEST {
@@ -165,6 +173,7 @@ impl<'a> Judge<'a> {
         }
         if let Some(link) = self.routes.needed.get(&node) {
             let reason = match link.kind {
+                _ if link.source == USE_LEFT_OUT => format!("loaded by {USE_LEFT_OUT}"),
                 LinkKind::Loads => format!("{} loads it without a call", self.place(link)),
                 LinkKind::Same => format!("the same file as {}", self.place(link)),
                 _ => format!("needed by {}", self.place(link)),

@@ -17,6 +17,8 @@ pub enum Style {
     Data,
     /// A hook, or settings that start one.
     Hook,
+    /// A project's build or CI file.
+    Automation,
 }
 
 impl Style {
@@ -101,12 +103,12 @@ impl<'a> Setting<'a> {
     fn kind(&self, line: &str) -> LinkKind {
         let is_comment = || ["# ", "//", "* ", "/*"].iter().any(|start| line.trim_start().starts_with(start));
         match self.style {
-            Style::Hook => LinkKind::Loads,
+            Style::Script | Style::Automation if is_comment() => LinkKind::Points,
+            Style::Hook | Style::Automation => LinkKind::Loads,
             Style::Instructions if self.in_hooks || self.fence == Some("!") => LinkKind::Loads,
             // A template includes another.
             Style::Prose if line.contains("{%") || line.contains("{{>") => LinkKind::Needs,
             Style::Instructions | Style::Prose => LinkKind::Points,
-            Style::Script if is_comment() => LinkKind::Points,
             Style::Script | Style::Data => LinkKind::Needs,
         }
     }

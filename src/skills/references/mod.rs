@@ -22,7 +22,6 @@ use serde::Deserialize;
 use self::index::Index;
 use self::lookup::Target;
 use self::mentions::Style;
-use self::outside::Outside;
 use self::resolve::{Hit, Source};
 use super::resources::{self, Listing, Resource};
 use super::roles::{self, Role};
@@ -137,11 +136,8 @@ impl<'a> Graph<'a> {
         };
         let read: Vec<_> = skills.par_iter().enumerate().map(read_skill).collect();
         let outside = outside::sources(inventory, &skills);
-        let vocabulary = &index.vocabulary(None);
-        let search = |Outside { path, text, style, close_skills }: &Outside| {
-            index.hits(&Source { skill: None, file: paths::name(path), style: *style, close_skills, vocabulary }, text)
-        };
-        let outside_hits: Vec<_> = outside.par_iter().map(search).collect();
+        let vocabulary = index.vocabulary(None);
+        let outside_hits: Vec<_> = outside.par_iter().map(|source| source.hits(&index, &vocabulary)).collect();
 
         let mut builder = Builder { skills: &skills, index: &index, links: Vec::new(), expanded: HashSet::default() };
         for (skill, files) in skills.iter().zip(&read) {

@@ -11,7 +11,11 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::SkillFiles;
+use super::index::Index;
+use super::lookup::Target;
 use super::mentions::Style;
+use super::resolve::{Hit, Source};
+use super::vocabulary::Vocabulary;
 use crate::skills::roles::{self, Role};
 use crate::skills::{Inventory, settings};
 use crate::words::Scope;
@@ -21,7 +25,7 @@ const CONFIG_FOLDERS: [&str; 7] = ["agents", "commands", "hooks", "rules", "outp
 const CONFIG_FILES: [&str; 5] = ["hooks.json", ".claude-plugin/plugin.json", ".mcp.json", "config.toml", STATE_FILE];
 const PLUGIN_FOLDERS: [&str; 5] = ["scripts", "bin", "lib", "references", "shared"];
 const MEMORY_FILES: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
-const PROJECT_FILES: [&str; 5] = [".mcp.json", "package.json", "Makefile", "justfile", ".pre-commit-config.yaml"];
+const PROJECT_FILES: [&str; 4] = ["package.json", "Makefile", "justfile", ".pre-commit-config.yaml"];
 const PROJECT_FOLDERS: [&str; 3] = [".github/workflows", ".husky", ".githooks"];
 /// Claude Code keeps its MCP servers here, among much that is no business of ours.
 const STATE_FILE: &str = ".claude.json";
@@ -30,11 +34,24 @@ const MAX_FILES_IN_FOLDER: usize = 5_000;
 const MAX_STEPS: usize = 3;
 
 pub struct Outside {
+    /// The file, or the one that led to it if its own name is nobody else's business.
     pub path: String,
-    pub text: String,
-    pub style: Style,
+    is_own_path: bool,
+    text: String,
+    style: Style,
     /// Skills whose files it may name without naming the skill.
-    pub close_skills: Vec<usize>,
+    close_skills: Vec<usize>,
+}
+
+impl Outside {
+    pub fn hits(&self, index: &Index, vocabulary: &Vocabulary) -> Vec<Hit> {
+        let (file, style, close_skills) = (paths::name(&self.path), self.style, &self.close_skills);
+        let mut hits = index.hits(&Source { skill: None, file, style, close_skills, vocabulary }, &self.text);
+        // Automation names a folder to check, format or skip it, which is no use of its files.
+        hits.retain(|hit| style != Style::Automation || matches!(hit.target, Target::File(_)));
+        hits.iter_mut().filter(|_| !self.is_own_path).for_each(|hit| hit.line = None);
+        hits
+    }
 }
 
 /// A file to read, with the folder that its variables and relative paths may start from.
@@ -44,27 +61,41 @@ struct Wanted {
     close_skills: Vec<usize>,
     /// A hook runs it.
     is_hooked: bool,
+    /// The configuration file from which it was reached.
+    origin: Option<String>,
 }
 
 impl Wanted {
     fn read(&self) -> Option<Outside> {
-        static PERMISSION: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#""[A-Z]\w*\((?:[^"\\\n]|\\.)*\)""#).unwrap());
+        static PERMISSION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#""additionalDirectories"\s*:\s*\[[^\]]*\]|"[A-Z]\w*\((?:[^"\\\n]|\\.)*\)""#).unwrap()
+        });
         let name = paths::name(&self.path);
         let text = match name {
             STATE_FILE => mcp_servers(&disk::read_json(&self.path).ok()?),
             // Permissions name scripts too, but allowing one does not lead to it.
             _ if settings::FILE_NAMES.contains(&name) => {
-                PERMISSION.replace_all(&disk::read_text(&self.path).ok()?, "").into()
+                let line_ends = |found: &regex::Captures| found[0].replace(|c| c != '\n', "");
+                PERMISSION.replace_all(&disk::read_text(&self.path).ok()?, line_ends).into()
             }
             _ => disk::read_text(&self.path).ok()?,
         };
         let style = match () {
             _ if roles::is_prose(name) => Style::Prose,
+            _ if PROJECT_FILES.contains(&name) || PROJECT_FOLDERS.iter().any(|folder| self.path.contains(folder)) => {
+                Style::Automation
+            }
             _ if !roles::is_script(name) || self.is_hooked || self.path.contains("/hooks/") => Style::Hook,
             _ => Style::Script,
         };
-        Some(Outside { path: self.path.clone(), text, style, close_skills: self.close_skills.clone() })
+        let origin = self.origin.as_ref().filter(|origin| paths::parent(origin) != paths::parent(&self.path));
+        Some(Outside {
+            path: origin.unwrap_or(&self.path).clone(),
+            is_own_path: origin.is_none(),
+            text,
+            style,
+            close_skills: self.close_skills.clone(),
+        })
     }
 
     /// The documents and scripts that its text may name.
@@ -84,6 +115,7 @@ impl Wanted {
                 base: self.base.clone(),
                 close_skills: Vec::new(),
                 is_hooked: source.style == Style::Hook,
+                origin: Some(source.path.clone()),
             })
             .collect()
     }
@@ -116,7 +148,8 @@ fn beside_skills(root: &str, is_shipped: bool, inventory: &Inventory) -> Vec<Str
 
 fn in_project(project: &str, has_skills: bool) -> Vec<String> {
     let mut holders = vec![project.to_owned()];
-    let mut files: Vec<String> = PROJECT_FILES.iter().map(|name| format!("{project}/{name}")).collect();
+    let mut files: Vec<String> =
+        PROJECT_FILES.iter().chain(&[".mcp.json"]).map(|name| format!("{project}/{name}")).collect();
     if has_skills {
         for folder in ["", "/packages", "/apps"].map(|name| format!("{project}{name}")) {
             holders.extend(
@@ -153,6 +186,7 @@ fn starting_points(inventory: &Inventory, skills: &[SkillFiles]) -> Vec<Wanted> 
             base: base.into(),
             close_skills: close_skills.into(),
             is_hooked: false,
+            origin: None,
         }));
     };
     for (root, close_skills) in &roots {
@@ -179,6 +213,6 @@ pub fn sources(inventory: &Inventory, skills: &[SkillFiles]) -> Vec<Outside> {
         sources.extend(found);
         wanted = named.into_iter().flatten().collect();
     }
-    sources.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    sources.sort_by(|a, b| a.path.cmp(&b.path));
     sources
 }

@@ -21,6 +21,8 @@ pub(super) struct Call {
     ending: Ending,
     output: shell::Output,
     is_executed: bool,
+    /// It was read from a script whose executions show other commands.
+    is_wrong_guess: bool,
 }
 
 enum Action {
@@ -74,8 +76,14 @@ impl Reader<'_> {
             return None;
         }
         let template = Observation { provisional: true, ..self.observe(call, time, kind, via) };
-        let started =
-            Call { template, action, ending: Ending::Unknown, output: shell::Output::default(), is_executed: false };
+        let started = Call {
+            template,
+            action,
+            ending: Ending::Unknown,
+            output: shell::Output::default(),
+            is_executed: false,
+            is_wrong_guess: false,
+        };
         self.by_call.entry(call.into()).or_default().push(self.steps.len());
         self.steps.push((self.turn, Step::Call(started)));
         Some(self.steps.len() - 1)
@@ -119,11 +127,13 @@ impl Reader<'_> {
         let Some(call) = payload.call_id.as_ref().filter(|call| self.awaited.remove(*call)) else { return };
         let text = texts(payload.output).join("");
         let steps = &self.by_call[call];
+        let has_executions = self.last_execution >= steps.first().copied();
         for &step in steps {
             let Step::Call(started) = &mut self.steps[step].1 else { continue };
             started.template.provisional = false;
             if !started.is_executed {
                 let is_scripted = text.starts_with("Script ");
+                started.is_wrong_guess = is_scripted && has_executions;
                 started.ending = if is_scripted { Ending::Unknown } else { ending_in(&text) };
                 started.output = shell::Output::of(text.split_once("Output:\n").map_or(&text, |(_, output)| output));
                 started.output.chars = started.output.chars.filter(|_| !is_scripted);
@@ -148,6 +158,7 @@ impl Reader<'_> {
         let cwd = self.folder(execution.cwd.as_deref());
         let action = || Action::Command { text: text.clone(), cwd: cwd.clone(), dialect };
         let Some(step) = known.or_else(|| self.start(id, time, Kind::Run, action())) else { return };
+        self.last_execution = self.last_execution.max(Some(step));
         if let Step::Call(started) = &mut self.steps[step].1 {
             (started.action, started.is_executed, started.template.provisional) = (action(), true, false);
             started.output = shell::Output::of(&texts(execution.aggregated_output).join(""));
@@ -162,6 +173,7 @@ impl Reader<'_> {
 impl Call {
     pub(super) fn observations(self, reach: &Reach, transcript: &mut Transcript) -> Vec<Observation> {
         match self.action {
+            Action::Command { .. } if self.is_wrong_guess && !self.is_executed => Vec::new(),
             Action::File(path) => {
                 let outcome = match self.ending {
                     Ending::Exited(0) => Outcome::Ok,

@@ -39,6 +39,8 @@ pub struct Reader<'a> {
     /// The steps of each call id.
     by_call: HashMap<String, Vec<usize>>,
     awaited: HashSet<String>,
+    /// The latest step that has an execution.
+    last_execution: Option<usize>,
 }
 
 enum Step {
@@ -61,6 +63,7 @@ impl<'a> Reader<'a> {
             steps: Vec::new(),
             by_call: HashMap::default(),
             awaited: HashSet::default(),
+            last_execution: None,
         }
     }
 

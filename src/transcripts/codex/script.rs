@@ -9,14 +9,15 @@ const STRING: &str = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`"#;
 /// Each command with its working folder, if it names one.
 pub fn commands(script: &str) -> Vec<(String, Option<String>)> {
     static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        let field = format!(r#"["']?(?-u:\b)(cmd|command|workdir)["']?\s*:\s*({STRING})"#);
-        Regex::new(&format!("(?s){field}|{STRING}|[{{}}]")).unwrap()
+        let field = format!(r#"["']?(?-u:\b)(cmd|command|workdir)["']?\s*[:=]\s*(?:String\.raw)?({STRING})"#);
+        Regex::new(&format!("(?s){field}|{STRING}|//[^\n]*|[{{}}]")).unwrap()
     });
     let mut found = Vec::new();
     let mut objects: Vec<(Option<String>, Option<String>)> = Vec::new();
     for piece in PIECE.captures_iter(script) {
         match (piece.get(1).map(|key| key.as_str()), &piece[0], objects.last_mut()) {
             (Some("workdir"), _, Some((_, workdir))) => *workdir = Some(unquote(&piece[2])),
+            (Some("cmd" | "command"), _, None) => found.push((unquote(&piece[2]), None)),
             (Some(_), _, Some((command, _))) => *command = Some(unquote(&piece[2])),
             (None, "{", _) => objects.push((None, None)),
             (None, "}", _) => found.extend(objects.pop().and_then(|(command, workdir)| Some((command?, workdir)))),

@@ -9,7 +9,7 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// `valued` lists, with spaces between, the options that take a value.
-    pub fn parse(words: &'a [String], valued: &'a str) -> Self {
+    pub fn parse(words: &'a [String], valued: &str) -> Self {
         let (mut all, mut rest) = (Self::default(), words);
         while !rest.is_empty() {
             let (leading, after) = Self::leading(rest, valued);
@@ -23,16 +23,17 @@ impl<'a> Arguments<'a> {
     }
 
     /// The options before the first operand, and the words from that operand on.
-    pub fn leading(mut words: &'a [String], valued: &'a str) -> (Self, &'a [String]) {
+    pub fn leading(mut words: &'a [String], valued: &str) -> (Self, &'a [String]) {
         let takes_value = |option: &str| valued.split(' ').any(|known| known == option);
         let mut options = Vec::new();
         while let Some((word, rest)) = words.split_first().filter(|(word, _)| word.len() > 1 && word.starts_with('-')) {
             words = rest;
             let attached = word.split_at_checked(2).filter(|(option, _)| takes_value(option));
-            // In `-ne CODE`, the last of several flags takes the value.
-            let is_cluster =
-                attached.is_none() && word.len() <= 6 && word.bytes().skip(1).all(|byte| byte.is_ascii_alphanumeric());
-            let last = valued.split(' ').find(|known| is_cluster && known.len() == 2 && word.ends_with(&known[1..]));
+            // In `-ne CODE`, the last flag takes the value. Programs disagree on the other letters.
+            let is_cluster = attached.is_none() && word.bytes().skip(1).all(|byte| byte.is_ascii_alphanumeric());
+            let mut lasts =
+                ["-e", "-E", "-o", "-A", "-B", "-C", "-I"].into_iter().filter(|_| is_cluster && word.len() <= 6);
+            let last = lasts.find(|last| word.ends_with(&last[1..]) && takes_value(last));
             if word == "--" {
                 break;
             } else if let Some(option) = takes_value(word).then_some(word.as_str()).or(last) {

@@ -8,10 +8,10 @@ use super::state::{Printed, Shell, Stdin};
 use crate::paths;
 use crate::skills::repository;
 
-/// These list, test, count, stage or tidy a file without loading it.
+/// These list, test, count or stage a file without loading it.
 const LOAD_NOTHING: &str = "ls ll dir tree eza exa fd wc test [ stat file du df chmod chown chgrp xattr git mkdir rmdir rm trash \
     touch ln unlink which type whereis hash md5 md5sum shasum sha1sum sha256sum cksum shellcheck pgrep pkill kill lsof ps false \
-    exit return wait sleep read unset alias trap skillstats prettier eslint biome ruff black isort mypy flake8 shfmt gofmt markdownlint";
+    exit return wait sleep read unset alias trap skillstats";
 
 fn loads_nothing(program: &str) -> bool {
     static PROGRAMS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| LOAD_NOTHING.split_whitespace().collect());

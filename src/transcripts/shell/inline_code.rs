@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::state::{Shell, Stdin};
@@ -27,10 +27,15 @@ fn written_literals(code: &str) -> HashSet<&str> {
     });
     let targets = WRITE.captures_iter(code).map(|write| write.extract::<1>().1[0].trim());
     let targets: HashSet<&str> = targets.collect();
-    let assigned = code.split([';', '\n']).filter_map(|statement| statement.split_once('='));
-    let values =
-        assigned.filter(|(name, _)| name.split_whitespace().next_back().is_some_and(|name| targets.contains(name)));
-    values.map(|(_, value)| value).chain(targets.iter().copied()).flat_map(literals).collect()
+    let mut values: HashMap<&str, Vec<&str>> = HashMap::default();
+    for (names, value) in code.split([';', '\n']).filter_map(|statement| statement.split_once('=')) {
+        if let Some(name) = names.split_whitespace().next_back().filter(|name| targets.contains(name)) {
+            values.entry(name).or_default().push(if names.contains(',') { "" } else { value });
+        }
+    }
+    // A variable that is set twice may name what is read and then what is written.
+    let sure = values.into_values().filter(|values| values.len() == 1).map(|values| values[0]);
+    sure.chain(targets.iter().copied()).filter_map(|value| literals(value).next()).collect()
 }
 
 impl Shell<'_> {

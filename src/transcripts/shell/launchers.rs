@@ -47,6 +47,7 @@ impl Shell<'_> {
                 }
                 self.in_subshell(|shell| shell.run_through_runner(&outer, rest, stdin))
             }
+            "cmd" if words.first().is_some_and(|flag| flag.to_ascii_lowercase().ends_with("/c")) => wrap(self, "", 1),
             "source" | "." => self.run_first(words, stdin),
             "bash" | "sh" | "zsh" | "dash" | "ksh" | "fish" => self.shell(words, stdin),
             "pwsh" | "powershell" => self.powershell(words, stdin),
@@ -66,7 +67,10 @@ impl Shell<'_> {
                 && roles::is_script(&pair[1])
         };
         match words.windows(2).position(is_start) {
-            Some(start) => drop(self.run_words(&words[start..], stdin)),
+            Some(start) => {
+                self.take_arguments(&words[..start]);
+                self.run_words(&words[start..], stdin);
+            }
             None => self.consume(words, stdin),
         }
     }
@@ -189,7 +193,8 @@ impl Shell<'_> {
         options.values("-r --require --import --loader --config --env-file").for_each(|file| self.give(file));
         if options.value("-c --check").is_some() || (name == "php" && options.has('l')) {
             self.count_command();
-        } else if is_perlish && options.options.iter().any(|(flags, _)| flags.trim_end_matches(".bak").contains('i')) {
+        } else if is_perlish && options.options.iter().any(|(flags, _)| !flags.starts_with("--") && flags.contains('i'))
+        {
             rest.iter().for_each(|file| self.touch(Kind::Edit, file));
         } else if let Some(code) = options
             .value(if is_perlish { "-e -E" } else { "-e -p --eval --print" })

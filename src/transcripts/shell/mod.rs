@@ -118,6 +118,7 @@ fn spells_a_path(word: &str, reach: &Reach) -> bool {
             || roles::is_prose(word)
             || ENDINGS.split_whitespace().any(|ending| ending == paths::extension(word))
             || matches!(top, "." | ".." | "scripts" | "bin" | "references" | "assets" | "templates")
+            || (!top.is_empty() && !top.contains(['.', ' ']) && (1..=5).contains(&paths::extension(word).len()))
             || reach.is_named_in(word)
     };
     paths::is_absolute(word) || (is_plain && is_familiar())

@@ -35,8 +35,8 @@ pub fn parse(text: &str) -> Option<ast::Program> {
 /// Such a `<<` is nearly always inside a string, where changing it does no harm.
 fn without_odd_openers(text: &str) -> Cow<'_, str> {
     static OPENER: LazyLock<Regex> = LazyLock::new(|| {
-        let delimiter = r#"'[\w .-]+'|"[\w .-]+"|\\?\w[\w.-]*"#;
-        Regex::new(&format!(r"(?-u)(<(?:(?:\\\n)*<)+)(-?[ \t]*(?:{delimiter})(?:[ \t\r\n|;&)>]|$))?")).unwrap()
+        let delimiter = r#"'[^'\n]+'|"[^"\n$`\\]+"|\\?[0-9A-Za-z_\x{80}-\x{10FFFF}][0-9A-Za-z_.\x{80}-\x{10FFFF}-]*"#;
+        Regex::new(&format!(r"(<(?:(?:\\\n)*<)+)(-?[ \t]*(?:{delimiter})(?:[ \t\r\n|;&)>]|$))?")).unwrap()
     });
     OPENER.replace_all(text, |opener: &Captures| match (&opener[1], opener.get(2)) {
         ("<<", Some(_)) | ("<<<", _) => opener[0].to_owned(),
@@ -59,15 +59,18 @@ fn deepest(steps: impl Iterator<Item = isize>) -> usize {
 
 /// Counts brackets and block keywords without regard to quotes.
 fn is_deeper_than(limit: usize, text: &str) -> bool {
-    let brackets = |[open, close]: &[u8; 2]| {
-        let ends = memchr::memchr2_iter(*open, *close, text.as_bytes());
-        deepest(ends.map(|at| if text.as_bytes()[at] == *open { 1 } else { -1 }))
-    };
+    // A bracket closes only one of its own kind.
+    let mut open = [0usize; 3];
+    let mut brackets =
+        text.bytes().filter_map(|byte| b"()[]{}".iter().position(|bracket| *bracket == byte)).map(|at| {
+            open[at / 2] = if at % 2 == 0 { open[at / 2] + 1 } else { open[at / 2].saturating_sub(1) };
+            open.iter().sum::<usize>()
+        });
     let keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
         isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
-    [b"()", b"{}", b"[]"].into_iter().map(brackets).sum::<usize>() > limit
+    brackets.any(|depth| depth > limit)
         || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(keywords) > MAX_NESTING * MAX_NESTING)
 }
 

@@ -11,6 +11,8 @@ use crate::words::Kind;
 
 const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T -d -j -M --regexp --file --max-count --context --glob --type --include \
     --exclude --exclude-dir --after-context --before-context --max-depth --sort --sortr --iglob --replace --type-not --max-columns";
+/// An option with one of these in its name loads the folder that it is given.
+const FOLDER_OPTIONS: [&str; 6] = ["config", "rules", "font", "template", "schema", "theme"];
 const OUTPUT_OPTIONS: [&str; 6] = ["-o", "--out", "--output", "--outfile", "--output-file", "--save"];
 
 impl Shell<'_> {
@@ -77,6 +79,10 @@ impl Shell<'_> {
     pub fn consume(&mut self, arguments: &[String], stdin: &Stdin) {
         self.count_command();
         self.touch_each(Kind::Input, stdin.file.as_deref());
+        self.take_arguments(arguments);
+    }
+
+    pub fn take_arguments(&mut self, arguments: &[String]) {
         let mut option = "";
         for word in arguments {
             let (name, value) = word.split_once('=').filter(|(name, _)| !name.contains('/')).unwrap_or((option, word));
@@ -84,9 +90,7 @@ impl Shell<'_> {
                 self.touch(Kind::Edit, value);
             } else if !value.starts_with('-') {
                 self.give(value.trim_start_matches('@'));
-                if name.starts_with("--")
-                    && !["out", "dest", "exclude", "ignore"].iter().any(|part| name.contains(part))
-                {
+                if name.starts_with("--") && FOLDER_OPTIONS.iter().any(|part| name.contains(part)) {
                     self.give_folder(value);
                 }
             }
@@ -147,6 +151,12 @@ impl Shell<'_> {
             "awk" | "gawk" | "jq" | "yq" => self.filter_program(name, words),
             "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => self.search(words),
             "cp" | "rsync" | "install" | "mv" | "scp" | "ditto" => self.copy(name == "mv", words),
+            "prettier" | "eslint" | "biome" | "ruff" | "black" | "isort" | "mypy" | "flake8" | "shfmt"
+            | "markdownlint" => {
+                // Tidying a file is no use of it, but these do use their settings.
+                let settings = "-c --config --config-file --config-path --settings-path";
+                Arguments::parse(words, settings).values(settings).for_each(|file| self.give(file));
+            }
             "tee" => self.touch_each(Kind::Edit, Arguments::parse(words, "").operands),
             _ => {
                 self.run_unknown(words, stdin);
@@ -227,7 +237,7 @@ impl Shell<'_> {
     }
 
     fn copy(&mut self, is_move: bool, words: &[String]) {
-        let mut arguments = Arguments::parse(words, "-t -m -e -P --target-directory --exclude --include");
+        let mut arguments = Arguments::parse(words, "-t -m -e --target-directory --exclude --include");
         let named_folder = arguments.value("-t --target-directory");
         let Some(target) = named_folder.or_else(|| arguments.operands.pop()) else { return };
         let is_folder = |shell: &Self, word: &str| {
