@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::{memchr, memrchr};
 
-const BLOCK_BYTES: usize = 128 << 10;
+const BLOCK_BYTES: usize = 256 << 10;
 
 /// A longer line is skipped. Real ones reach a few megabytes.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -23,8 +23,8 @@ pub struct Blocks<'a, R> {
 impl<'a, R: Read> Blocks<'a, R> {
     pub fn new(source: R, buffer: &'a mut Vec<u8>) -> io::Result<Self> {
         // Room for a block beside the unfinished line before it, without growing.
-        buffer.resize(4 * BLOCK_BYTES, 0);
-        buffer.shrink_to(8 * BLOCK_BYTES);
+        buffer.resize(2 * BLOCK_BYTES, 0);
+        buffer.shrink_to(4 * BLOCK_BYTES);
         let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut blocks = Self { source, buffer, filled: 0, handed_out: 0, at_end: false, oversized_lines: 0 };
         blocks.fill()?;

@@ -4,6 +4,7 @@
 //! links into a skill, are *watched* by name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::FileType;
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
@@ -35,6 +36,7 @@ pub struct Reach {
     /// name has no plain letters to look for.
     words: Option<AhoCorasick>,
     real_folders: Remembered<String>,
+    file_types: Remembered<Option<FileType>>,
 }
 
 fn is_under_skills_folder(path: &str) -> bool {
@@ -65,8 +67,14 @@ impl Reach {
     pub fn new(inventory: &Inventory, mut watched: Watched) -> Self {
         watched.folders.extend(inventory.folders().filter(|folder| !is_under_skills_folder(folder)).map(str::to_owned));
         let locations = inventory.locations.clone();
-        let mut reach =
-            Self { locations, watched, commands: BTreeMap::new(), words: None, real_folders: Default::default() };
+        let mut reach = Self {
+            locations,
+            watched,
+            commands: BTreeMap::new(),
+            words: None,
+            real_folders: Default::default(),
+            file_types: Default::default(),
+        };
         reach.find_commands();
         let mut names: BTreeSet<&str> = reach.commands.keys().map(|name| plain_part(name)).collect();
         for folder in &reach.watched.folders {
@@ -126,6 +134,15 @@ impl Reach {
     pub fn covers(&self, path: &str) -> bool {
         is_under_skills_folder(path)
             || paths::ancestors(&paths::key(path)).any(|folder| self.watched.folders.contains(folder))
+    }
+
+    /// What is at a path now. Sessions name the same few scripts again and again.
+    pub fn file_type(&self, path: &str) -> Option<FileType> {
+        self.file_types.get(path, || Path::new(path).metadata().ok().map(|metadata| metadata.file_type()))
+    }
+
+    pub fn has_file(&self, path: &str) -> bool {
+        self.file_type(path).is_some_and(|kind| kind.is_file())
     }
 
     /// The skill file that a bare command name runs.

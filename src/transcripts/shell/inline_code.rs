@@ -62,12 +62,12 @@ impl Shell<'_> {
     pub fn module_behind(&self, word: &str) -> Option<String> {
         let path = self.resolve(word).filter(|path| paths::extension(path).is_empty() && self.reach.covers(path))?;
         let endings = ["", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/index.ts", "/__main__.py"];
-        let is_here = Path::new(paths::parent(&path)).is_dir();
+        let is_here = self.reach.file_type(paths::parent(&path)).is_some();
         endings
             .into_iter()
             .filter(|_| is_here)
             .map(|ending| path.clone() + ending)
-            .find(|file| Path::new(file).is_file())
+            .find(|file| self.reach.has_file(file))
     }
 
     /// The folders in which Python looks for a module, nearest first.

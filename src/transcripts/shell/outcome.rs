@@ -142,9 +142,9 @@ impl Analysis {
                     (position.link, if touch.kind.is_none() { Outcome::Missing } else { Outcome::Refused }),
                 );
             }
-            let is_file = || match Path::new(&touch.path).metadata() {
-                Ok(metadata) => !metadata.is_dir(),
-                Err(_) => super::spells_a_path(&touch.spelled, reach),
+            let is_file = || match reach.file_type(&touch.path) {
+                Some(kind) => !kind.is_dir(),
+                None => super::spells_a_path(&touch.spelled, reach),
             };
             let Some(kind) = touch.kind.filter(|_| reach.covers(&touch.path) && is_file()) else {
                 continue;

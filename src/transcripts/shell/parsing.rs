@@ -66,11 +66,12 @@ fn is_deeper_than(limit: usize, text: &str) -> bool {
             open[at / 2] = if at % 2 == 0 { open[at / 2] + 1 } else { open[at / 2].saturating_sub(1) };
             open.iter().sum::<usize>()
         });
+    let may_be_deep = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes()).nth(limit).is_some();
     let keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
         isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
             - isize::from(matches!(word, "fi" | "done" | "esac"))
     });
-    brackets.any(|depth| depth > limit)
+    (may_be_deep && brackets.any(|depth| depth > limit))
         || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(keywords) > MAX_NESTING * MAX_NESTING)
 }
 

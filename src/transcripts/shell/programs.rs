@@ -1,7 +1,5 @@
 //! What ordinary programs do with the files they are given.
 
-use std::path::Path;
-
 use super::arguments::Arguments;
 use super::state::{Printed, Shell, Stdin};
 use super::{UNKNOWN, is_file};
@@ -62,7 +60,7 @@ impl Shell<'_> {
     fn on_own_path(&self, name: &str) -> Option<String> {
         let folders = self.environment.variables.get("PATH")?.split(':').take(16);
         let mut candidates = folders.filter_map(|folder| self.resolve(&format!("{folder}/{name}")));
-        candidates.find(|path| self.reach.covers(path) && !roles::is_installed_tool(path) && Path::new(path).is_file())
+        candidates.find(|path| self.reach.covers(path) && !roles::is_installed_tool(path) && self.reach.has_file(path))
     }
 
     pub fn count_command(&mut self) {
@@ -108,9 +106,11 @@ impl Shell<'_> {
             let is_one_word =
                 !path[folder.map_or(0, str::len)..].contains(char::is_whitespace) && !word.contains("://");
             let spells = |folder: &str| word.split(['/', '\\']).any(|part| part == paths::name(folder));
-            is_one_word && is_file(&path) && folder.is_some_and(|folder| spells(folder) && !Path::new(folder).exists())
+            is_one_word
+                && folder.is_some_and(|folder| spells(folder) && self.reach.file_type(folder).is_none())
+                && !paths::extension(&path).is_empty()
         };
-        if Path::new(&path).is_file() || is_spelled_absent_skill() {
+        if self.reach.has_file(&path) || is_spelled_absent_skill() {
             self.touch(Kind::Input, word);
         }
     }
