@@ -50,6 +50,8 @@ pub struct Dataset<'a> {
     pub(super) history: Option<&'a Gathered>,
     /// Why sightings could not be saved.
     pub save_failure: RefCell<Option<anyhow::Error>>,
+    /// A report asks the same things for several of its parts.
+    answers: RefCell<Vec<(&'static str, Filter, Answer)>>,
     offers: OnceCell<Vec<Offer>>,
     catalog: OnceCell<Catalog>,
     pub(super) judgements: OnceCell<Judgements>,
@@ -77,6 +79,7 @@ impl<'a> Dataset<'a> {
             transcripts,
             history,
             save_failure: RefCell::default(),
+            answers: RefCell::default(),
             offers: OnceCell::new(),
             catalog: OnceCell::new(),
             judgements: OnceCell::new(),
@@ -100,7 +103,12 @@ impl<'a> Dataset<'a> {
     }
 
     pub fn rows<T: DeserializeOwned>(&self, query: Query, filter: &Filter) -> Result<Vec<T>> {
-        self.run(query.sql(), filter)?.rows().parse()
+        let mut answers = self.answers.borrow_mut();
+        let known = answers.iter().position(|(sql, asked, _)| *sql == query.sql() && asked == filter);
+        if known.is_none() {
+            answers.push((query.sql(), filter.clone(), self.run(query.sql(), filter)?));
+        }
+        answers[known.unwrap_or(answers.len() - 1)].2.rows().parse()
     }
 
     pub fn run(&self, text: &str, filter: &Filter) -> Result<Answer> {
