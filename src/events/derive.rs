@@ -61,7 +61,7 @@ pub fn derive<'a>(transcripts: &[&'a Transcript], inventory: &'a Inventory) -> E
         by_session.iter().collect::<Vec<_>>().into_par_iter().filter_map(in_session).collect();
     per_session.retain(|events| !events.is_empty());
     per_session.sort_unstable_by(|a, b| a[0].session.id.cmp(&b[0].session.id));
-    inherit_activations(&mut per_session);
+    inherit_activations(&mut per_session, &sessions);
     let events = without_copies(per_session, &sessions);
 
     let known: HashSet<&str> = inventory.skills.iter().map(|skill| skill.identity.id.as_str()).collect();
@@ -161,14 +161,14 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
 }
 
 /// A fork that holds no copy of its parent's history still has the parent's skills in context.
-fn inherit_activations(per_session: &mut [Vec<Event>]) {
+fn inherit_activations(per_session: &mut [Vec<Event>], sessions: &HashMap<&str, Arc<Session>>) {
     for at in 0..per_session.len() {
         let fork = per_session[at][0].session.clone();
         let mut inherited: HashMap<String, EventId> = HashMap::default();
-        let (mut child, mut generations) = (fork, 0..per_session.len());
+        let (mut child, mut generations) = (fork, 0..sessions.len());
         while let Some(parent) = child.forked_from.as_ref().filter(|_| generations.next().is_some()) {
-            let Ok(found) = per_session.binary_search_by(|events| events[0].session.id.cmp(parent)) else { break };
-            for event in per_session[found].iter().rev() {
+            let found = per_session.binary_search_by(|events| events[0].session.id.cmp(parent));
+            for event in found.iter().flat_map(|found| &per_session[*found]).rev() {
                 if event.seen.kind == Kind::Activation
                     && event.seen.outcome.happened()
                     && event.seen.time <= child.start
@@ -176,7 +176,8 @@ fn inherit_activations(per_session: &mut [Vec<Event>]) {
                     inherited.entry(event.skill.id.clone()).or_insert(event.id);
                 }
             }
-            child = per_session[found][0].session.clone();
+            let Some(parent) = sessions.get(parent.as_str()) else { break };
+            child = parent.clone();
         }
         for event in per_session[at]
             .iter_mut()

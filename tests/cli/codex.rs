@@ -42,7 +42,8 @@ fn reading_skill_md_is_one_activation_a_turn_unless_the_user_named_it() {
         Value::Null,
         &[&[turn("1")][..], &read("a"), &read("b"), &[turn("2"), ("response_item", named)], &read("c")].concat(),
     );
-    rollout(&home, "two", json!("one"), &exec("d", "cat ~/.agents/skills/pdf/a.md"));
+    rollout(&home, "between", json!("one"), &[]);
+    rollout(&home, "two", json!("between"), &exec("d", "cat ~/.agents/skills/pdf/a.md"));
     assert_eq!(
         home.rows("events", "agent kind trigger context"),
         ["codex activation model active", "codex activation user active", "codex read null active"]
