@@ -119,7 +119,8 @@ fn interface() -> clap::Command {
     let (analytic, all) =
         (hidden(&["Filters", "Sources", "Assumptions"]), hidden(&["Filters", "Sources", "Assumptions", "Output"]));
     whole.mut_subcommands(|command| match command.get_name() {
-        "sync" | "history" | "hook" => command.args(&analytic),
+        "sync" | "hook" => command.args(&analytic),
+        "history" => command.args(analytic.iter().filter(|option| option.get_id() != "project")),
         "completions" | "man" => command.args(&all),
         _ => command,
     })

@@ -82,3 +82,14 @@ fn output_is_the_same_at_any_thread_count() {
     };
     assert!(with("1").len() > 1000 && with("1") == with("7"));
 }
+
+#[test]
+fn help_shows_the_shared_options_that_a_command_heeds() {
+    let home = Home::new();
+    let shown = |command: &str| {
+        ["--since <", "--project <"].map(|option| home.stdout(&format!("{command} --help")).contains(option))
+    };
+    assert_eq!(["usage", "history forget", "sync"].map(shown), [[true, true], [false, true], [false, false]]);
+    home.assert_fails("--demo sync", "leave out");
+    home.assert_fails("sync --no-history", "leave out");
+}
