@@ -136,6 +136,11 @@ pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     }
 }
 
+/// Whether the two folders are the same, or one holds the other.
+pub fn overlap(one: &str, other: &str) -> bool {
+    below(one, other).or(below(other, one)).is_some()
+}
+
 /// Whether `path` ends with the whole parts of `tail`.
 pub fn ends_with(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))

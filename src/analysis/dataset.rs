@@ -104,11 +104,13 @@ impl<'a> Dataset<'a> {
 
     pub fn rows<T: DeserializeOwned>(&self, query: Query, filter: &Filter) -> Result<Vec<T>> {
         let mut answers = self.answers.borrow_mut();
-        let known = answers.iter().position(|(sql, asked, _)| *sql == query.sql() && asked == filter);
-        if known.is_none() {
-            answers.push((query.sql(), filter.clone(), self.run(query.sql(), filter)?));
+        if let Some((_, _, known)) = answers.iter().find(|(sql, asked, _)| *sql == query.sql() && asked == filter) {
+            return known.rows().parse();
         }
-        answers[known.unwrap_or(answers.len() - 1)].2.rows().parse()
+        let answer = self.run(query.sql(), filter)?;
+        let rows = answer.rows();
+        answers.push((query.sql(), filter.clone(), answer));
+        rows.parse()
     }
 
     pub fn run(&self, text: &str, filter: &Filter) -> Result<Answer> {

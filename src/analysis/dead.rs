@@ -51,8 +51,12 @@ impl Dataset<'_> {
         let used = verdicts::used_skills(&overall);
         let managers: HashMap<&str, &String> =
             cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
+        let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
+        let absent_skills =
+            files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
+        let judged_files = files.iter().filter(|row| row.on_disk).count();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
-        for mut file in files.iter().filter(|file| file.on_disk && file.file != MANIFEST).cloned() {
+        for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
             let last_loaded = judged
                 .get(&file.skill_id, &file.file)
                 .and_then(|overall| calendar::parse_instant(overall.last_loaded.as_ref()?));
@@ -81,10 +85,6 @@ impl Dataset<'_> {
         }
         rows.sort_by_key(|row| (row.stale, row.file.verdict, Reverse(row.file.bytes)));
         waiting.sort_by_key(|skill| Reverse(skill.tokens));
-        let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
-        let absent_skills =
-            files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
-        let judged_files = files.iter().filter(|row| row.on_disk).count();
         Ok(Dead { rows, waiting, unused_skills: self.unused_skills(&cost.rows, &used)?, absent_skills, judged_files })
     }
 }

@@ -87,9 +87,7 @@ impl Filter {
     fn uninstall_others(&self, frame: &mut DataFrame) -> Result<()> {
         let mut tests = Vec::new();
         if let Some(projects) = &self.projects {
-            let is_related = |own: &str| {
-                projects.iter().any(|project| paths::below(own, project).or(paths::below(project, own)).is_some())
-            };
+            let is_related = |own: &str| projects.iter().any(|project| paths::overlap(own, project));
             tests.push(test_text(frame, "project", |own| own.is_none_or(is_related))?);
         }
         if let Some(agent) = self.agent {

@@ -29,12 +29,7 @@ pub struct UnusedSkill {
 }
 
 fn could_use(session: &Session, skill: &CostRow) -> bool {
-    let is_related = |own: &str| {
-        session
-            .project
-            .as_deref()
-            .is_some_and(|project| paths::below(own, project).or(paths::below(project, own)).is_some())
-    };
+    let is_related = |own: &str| session.project.as_deref().is_some_and(|project| paths::overlap(own, project));
     skill.project.as_deref().is_none_or(is_related)
         && skill.agents.as_deref().is_none_or(|agents| agents.contains(session.agent.as_str()))
 }

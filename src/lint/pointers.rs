@@ -67,42 +67,43 @@ pub fn plain_path(word: &str) -> Option<(String, bool)> {
     (is_file && is_plain).then(|| (path.trim_start_matches("./").into(), path.len() < word.len()))
 }
 
+/// The words in a piece of Markdown that may be paths.
+fn candidates<'a>(event: &'a Event) -> impl Iterator<Item = (&'a str, Form)> {
+    let whole = match event {
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some((&**dest_url, Form::Link)),
+        Event::Code(code) => code
+            .split(' ')
+            .find(|word| after_anchor(word).is_some() || word.len() == code.len())
+            .map(|word| (word, Form::Code)),
+        _ => None,
+    };
+    let command = if let Event::Code(code) | Event::Text(code) = event { &**code } else { "" };
+    let in_command = command
+        .split_whitespace()
+        .map(|word| word.trim_matches('"'))
+        .filter(move |inner| after_anchor(inner).is_some() && whole.is_none_or(|(word, _)| word != *inner));
+    in_command.take(MAX_IN_A_BLOCK).map(|word| (word, Form::Command)).chain(whole)
+}
+
+fn line_near(text: &str, at: usize) -> &str {
+    let near =
+        text.floor_char_boundary(at.saturating_sub(MAX_NEAR_BYTES))..text.floor_char_boundary(at + MAX_NEAR_BYTES);
+    let start = text[near.start..at].rfind('\n').map_or(near.start, |end| near.start + end + 1);
+    text[start..near.end].lines().next().unwrap_or_default()
+}
+
 pub fn pointers(text: &str) -> Vec<Pointer<'_>> {
     let (mut found, mut line, mut counted_to) = (Vec::new(), 1, 0);
     for (event, range) in
         Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES).into_offset_iter()
     {
-        let (word, form) = match &event {
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => (&**dest_url, Form::Link),
-            Event::Code(code) => (
-                code.split(' ')
-                    .find(|word| after_anchor(word).is_some() || word.len() == code.len())
-                    .unwrap_or_default(),
-                Form::Code,
-            ),
-            _ => ("", Form::Code),
-        };
-        let command = if let Event::Code(code) | Event::Text(code) = &event { &**code } else { "" };
-        let in_command = command
-            .split_whitespace()
-            .map(|word| word.trim_matches('"'))
-            .filter(|inner| *inner != word && after_anchor(inner).is_some());
-        for (word, form) in in_command.take(MAX_IN_A_BLOCK).map(|word| (word, Form::Command)).chain([(word, form)]) {
+        for (word, form) in candidates(&event) {
             let Some((path, is_anchored)) = plain_path(word) else { continue };
             let at = range.start + if form == Form::Command { text[range.clone()].find(word).unwrap_or(0) } else { 0 };
-            let range = at..at;
-            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..range.start.max(counted_to)]).count();
-            counted_to = range.start.max(counted_to);
-            let near = text.floor_char_boundary(range.start.saturating_sub(MAX_NEAR_BYTES))
-                ..text.floor_char_boundary(range.end + MAX_NEAR_BYTES);
-            let start = text[near.start..range.start].rfind('\n').map_or(near.start, |end| near.start + end + 1);
-            let around = text[start..near.end].lines().next().unwrap_or_default();
-            found.push(Pointer {
-                path,
-                line,
-                around,
-                form: if is_anchored && form != Form::Command { Form::Anchored } else { form },
-            });
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..at.max(counted_to)]).count();
+            counted_to = at.max(counted_to);
+            let form = if is_anchored && form != Form::Command { Form::Anchored } else { form };
+            found.push(Pointer { path, line, around: line_near(text, at), form });
         }
     }
     found

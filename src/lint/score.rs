@@ -60,12 +60,11 @@ impl Scores {
         let of = |severity: Severity| {
             count(findings.iter().filter(|finding| finding.severity == severity).count(), severity.as_str())
         };
-        let (skills, each) =
-            (count(self.skills.len(), "skill"), findings.len() as f64 / self.skills.len().max(1) as f64);
         let (errors, warnings, notes) = (of(Severity::Error), of(Severity::Warning), of(Severity::Note));
         if self.skills.is_empty() {
             return format!("{errors}, {warnings} and {notes}, with no skill to score.");
         }
+        let (skills, each) = (count(self.skills.len(), "skill"), findings.len() as f64 / self.skills.len() as f64);
         format!(
             "{errors}, {warnings} and {notes} in {skills} ({each:.1} per skill). Score {}, grade {}.",
             self.score, self.grade

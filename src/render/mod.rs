@@ -5,3 +5,8 @@ pub mod escape;
 pub mod formats;
 pub mod report;
 pub mod terminal;
+
+/// How many of `total` items to list. A line that says "1 more" would save nothing.
+fn worth_showing(total: usize, enough: usize) -> usize {
+    if total <= enough + 1 { total } else { enough }
+}

@@ -120,10 +120,10 @@ fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool)
         if table == Table::Skills && is_whole {
             earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
         }
-        if table == Table::Events {
+        if table == Table::Events && is_whole {
             // An event gets another id when its skill does, or when it is read as another kind.
             let touch = |frame: &DataFrame| hashes(frame, &["call", "file"], 0);
-            let current: HashSet<u64> = touch(&frame)?.into_iter().filter(|_| is_whole).collect();
+            let current: HashSet<u64> = touch(&frame)?.into_iter().collect();
             earlier = earlier.filter(&touch(&earlier)?.iter().map(|touch| !current.contains(touch)).collect())?;
         }
         let names = frame.get_column_names_owned();

@@ -53,10 +53,10 @@ struct Plot<'a, B: DrawingBackend> {
 pub fn draw<B: DrawingBackend>(chart: &Chart, canvas: &Canvas<B>, width: f64) -> Result<()> {
     canvas.rectangle((0.0, 0.0), (width, height(chart).into()), PAPER)?;
     canvas.text(&fitted(&chart.title, 15.0, width - 2.0 * MARGIN), (MARGIN, 20.0), 15.0, INK, HPos::Left)?;
-    let labels = labels(chart);
-    if labels.is_empty() {
+    if chart.is_empty() {
         return canvas.text("Nothing to show for this period.", (MARGIN, KEY_Y), SIZE, FAINT_INK, HPos::Left);
     }
+    let labels = labels(chart);
     let room = labels.iter().map(|label| text_width(label, SIZE)).fold(0.0, f64::max).min(width * 0.33);
     let plot = Plot { canvas, left: MARGIN + room + 10.0, right: width - MARGIN, row_height: row_height(chart) };
     for (row, label) in labels.iter().enumerate() {

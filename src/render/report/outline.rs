@@ -6,6 +6,7 @@ use crate::analysis::files::{FileRow, Rollup};
 use crate::phrase::{self, count, number, rounded};
 use crate::render::escape::printable;
 use crate::render::terminal::{cost::listing_in_words, covered};
+use crate::render::worth_showing;
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
 
@@ -123,9 +124,8 @@ fn points_or<'a>(points: Vec<[String; 3]>, otherwise: &str) -> Block<'a> {
 fn changes(digest: &Digest) -> Vec<[String; 3]> {
     let mut points = Vec::new();
     for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
-        let is_short = alike.len() <= ENOUGH_OF_A_KIND + 1;
         let (tag, (shown, rest)) =
-            (alike[0].kind.as_str(), alike.split_at(if is_short { alike.len() } else { ENOUGH_OF_A_KIND }));
+            (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));
         points.extend(shown.iter().map(|change| {
             point(
                 tag,

@@ -47,7 +47,7 @@ impl View {
 
     /// How many of `total` rows to show, given how many are worth a first look.
     fn shown(&self, total: usize, enough: usize) -> usize {
-        if self.shows_all || total <= enough + 1 { total } else { enough }
+        if self.shows_all { total } else { super::worth_showing(total, enough) }
     }
 
     fn ago(&self, time: Option<&str>) -> String {

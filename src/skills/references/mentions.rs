@@ -39,7 +39,7 @@ impl Style {
 #[derive(Clone, Copy)]
 pub struct Mention<'a> {
     pub word: &'a str,
-    /// The rest of its line.
+    /// Its line on either side of it.
     pub before: &'a str,
     pub after: &'a str,
     pub line: u32,

@@ -56,14 +56,16 @@ impl Search<'_> {
         if ending.is_empty() || !self.source.style.is_prose() {
             return;
         }
-        let after = mention.after.trim_start_matches(['`', ' ', ')']);
-        let is_range = ["through ", "thru ", "to `", "..", "…", "–"].iter().any(|word| after.starts_with(word));
+        let is_range = || {
+            let after = mention.after.trim_start_matches(['`', ' ', ')']);
+            ["through ", "thru ", "to `", "..", "…", "–"].iter().any(|word| after.starts_with(word))
+        };
         let has_capitals = || {
             let name = paths::split_extension(paths::name(self.as_written(mention.word))).0;
             name.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase))
         };
         let start = match stem.find(|c: char| c.is_ascii_digit()) {
-            Some(digit) if is_a_file && is_range && (digit > 0 || !folder.is_empty()) => &stem[..digit],
+            Some(digit) if is_a_file && is_range() && (digit > 0 || !folder.is_empty()) => &stem[..digit],
             _ if !is_a_file && !folder.is_empty() && stem != "skill" && stem != "readme" && has_capitals() => "",
             _ => return,
         };
