@@ -44,7 +44,8 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         let part_of = if typed.len() > 2 && name.contains(&typed) { 0.7 } else { 0.0 };
-        (1.0 - strsim::osa_distance(&typed, &name) as f64 / typed.len().max(name.len()) as f64).max(part_of)
+        let letters = typed.chars().count().max(name.chars().count());
+        (1.0 - strsim::osa_distance(&typed, &name) as f64 / letters as f64).max(part_of)
     };
     let mut near: Vec<_> =
         known.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6).collect();
@@ -67,5 +68,11 @@ mod tests {
     fn rounding_never_reads_as_never_or_always() {
         assert_eq!([0.0, 0.001, 0.5, 0.999, 1.0].map(percent), ["0%", "<1%", "50%", ">99%", "100%"]);
         assert_eq!(count(1234567, "run"), "1,234,567 runs");
+    }
+
+    #[test]
+    fn names_are_alike_by_their_letters_however_many_bytes_those_take() {
+        assert_eq!(nearest("отчёт", ["отчет", "поиск"]), ["отчет"]);
+        assert!(nearest("共通", ["文書"]).is_empty());
     }
 }

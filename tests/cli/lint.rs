@@ -97,3 +97,12 @@ fn a_snippet_holds_nothing_but_the_fault() {
     let printed = home.stdout("lint --all");
     assert!(printed.contains("/home/mrossi/q.sql") && printed.contains("gone.md") && !printed.contains("hunter2"));
 }
+
+#[test]
+fn a_home_path_is_found_with_either_separator() {
+    let home = Home::new();
+    for (at, path) in [r"C:\Users/mrossi/a", r"C:/Users\mrossi\a", r"\home\mrossi\a"].iter().enumerate() {
+        home.skill(&format!("case{at}"), path, &[]);
+    }
+    assert_eq!(home.rows("lint", "rule"), ["home-path"; 3]);
+}

@@ -17,9 +17,8 @@ const STAND_INS: &str = "you me agent sandbox example test dev foo runner claude
     appuser vscode linuxbrew shared public jovyan ec2-user admin john jane alice bob";
 
 fn check(skill: &Subject) -> Vec<Finding> {
-    static HOME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:/home/|/Users/|\\Users\\)([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap()
-    });
+    static HOME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap());
     let finding = |(row, text): &(&FileRow, Cow<str>)| {
         let is_person = |path: &Captures| {
             let before = &text[..path.get_match().start()];
