@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod files;
 mod lines;
+mod loose;
 mod observation;
 mod reach;
 mod salvage;

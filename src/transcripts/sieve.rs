@@ -6,10 +6,10 @@
 
 use std::cmp::Reverse;
 use std::io::{self, Read};
-use std::sync::LazyLock;
 
 use aho_corasick::packed::{Config, MatchKind, Searcher};
 use foldhash::HashSet;
+use memchr::arch::all::packedpair::HeuristicFrequencyRank;
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 use serde::Deserialize;
 
@@ -24,9 +24,6 @@ pub enum Thoroughness {
     /// Slower, and finds the same observations. It also notices damage in lines that cannot matter.
     EveryLine,
 }
-
-/// Looking for more awaited ids than this is slower than parsing the line.
-pub const MAX_AWAITED: usize = 32;
 
 /// An escaped letter could hide any marker, so it is one itself. Being two bytes long, it also
 /// makes the search key on two bytes of each marker, which is twice as fast as four.
@@ -83,16 +80,39 @@ pub struct LastRecord {
     pub session: Option<String>,
 }
 
-pub fn contains(line: &[u8], needle: &str) -> bool {
-    memmem::find(line, needle.as_bytes()).is_some()
+/// A search for one fixed text, which is prepared once.
+macro_rules! finder {
+    ($text:literal) => {{
+        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
+            std::sync::LazyLock::new(|| $crate::transcripts::sieve::prepare($text));
+        &*FINDER
+    }};
+}
+pub(super) use finder;
+
+/// The search keys on the two bytes that it takes for the rarest. Its own guess is made for prose
+/// and code, while in a transcript a quote beside a capital or an underscore is rarer than any letters.
+pub fn prepare(text: &'static str) -> memmem::Finder<'static> {
+    struct InJson;
+    impl HeuristicFrequencyRank for InJson {
+        fn rank(&self, byte: u8) -> u8 {
+            u8::from(byte.is_ascii_lowercase())
+        }
+    }
+    memmem::FinderBuilder::new().build_forward_with_ranker(InJson, text)
+}
+
+/// The string after each `key`, found without parsing.
+pub fn values<'a>(text: &'a [u8], key: &'a memmem::Finder) -> impl Iterator<Item = &'a str> {
+    key.find_iter(text).filter_map(|at| str::from_utf8(value_after(&text[at..])?.0).ok())
 }
 
 /// The string after the last `key` in a block, found without parsing.
-pub fn last_value<'a>(block: &'a [u8], key: &memmem::Finder) -> Option<&'a [u8]> {
+pub fn last_value<'a>(block: &'a [u8], key: &'a memmem::Finder) -> Option<&'a str> {
     // Searching backwards is slow, so this searches forwards in ever longer tails.
     let mut tails =
         [1 << 10, 1 << 14, usize::MAX].into_iter().map(|length| &block[block.len().saturating_sub(length)..]);
-    tails.find_map(|tail| Some(value_after(&tail[key.find_iter(tail).last()?..])?.0))
+    tails.find_map(|tail| values(tail, key).last())
 }
 
 /// The raw string that follows the quoted key at the start of `text`, and the rest.
@@ -187,7 +207,7 @@ fn glance_at_escape(text: &[u8], digits: usize) -> Glance {
 
 /// The last record of a block that has a time. A glance finds the time, but its session takes a parse.
 fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
-    static TIME: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("\"timestamp\""));
+    let time_key = finder!("\"timestamp\"");
     #[derive(Deserialize)]
     struct Timed {
         timestamp: String,
@@ -198,13 +218,10 @@ fn last_record(block: &[u8], needs_session: bool) -> Option<LastRecord> {
         line.start.checked_sub(1).map(|end| line_around(block, end))
     });
     if !needs_session {
-        let value = last_value(block, &TIME)?;
-        return Some(LastRecord {
-            time: Some(calendar::parse_instant(std::str::from_utf8(value).ok()?)?),
-            session: None,
-        });
+        let time = calendar::parse_instant(last_value(block, time_key)?)?;
+        return Some(LastRecord { time: Some(time), session: None });
     }
-    lines.map(|line| &block[line]).filter(|line| TIME.find(line).is_some()).find_map(|line| {
+    lines.map(|line| &block[line]).filter(|line| time_key.find(line).is_some()).find_map(|line| {
         let mut last = None;
         parse_line(line, |record| {
             let timed: Timed = serde_json::from_str(record)?;

@@ -7,8 +7,9 @@ use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::calls::take_file_details;
-use super::record::{Attachment, Details, Record, shaped, text_of};
+use super::record::{Attachment, Details, Record, text_of};
 use super::{Place, Reader};
+use crate::transcripts::loose::shaped;
 use crate::transcripts::observation::Listing;
 use crate::words::{Kind, Via};
 
@@ -23,7 +24,7 @@ impl Reader<'_> {
                 let call =
                     record.uuid.as_deref().map_or_else(|| format!("{}-{}", place.session, place.time), Into::into);
                 let mut seen = self.observe(&call, place, None, Kind::Read, Via::Mention);
-                take_file_details(&mut seen, shaped::<Details>(attachment.content).file.as_ref());
+                take_file_details(&mut seen, &shaped::<Details>(attachment.content));
                 self.reach.set_path(&mut seen, path);
                 self.file(vec![seen]);
             }

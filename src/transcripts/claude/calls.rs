@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::activations::skill_name;
 use super::commands::{Command, ending_of};
-use super::record::{self, Block, Details, FileDetails, Input, Message, Record, number, shaped};
+use super::record::{Block, Details, Input, Message, Record, number};
 use super::{Place, Reader};
+use crate::transcripts::loose::shaped;
 use crate::transcripts::observation::{Fork, Observation};
 use crate::transcripts::shell::{self, Analysis, Dialect};
 use crate::words::{Kind, Outcome, Trigger, Via};
@@ -34,12 +35,14 @@ pub(super) fn kind_of_tool(tool: &[u8]) -> Option<Kind> {
     })
 }
 
-pub(super) fn take_file_details(seen: &mut Observation, file: Option<&FileDetails>) {
-    let Some(file) = file else { return };
-    seen.too_large |= file.truncated_by_token_cap;
-    seen.total_lines = file.total_lines;
+pub(super) fn take_file_details(seen: &mut Observation, details: &Details) {
+    let Some(file) = details.file.objects.first() else { return };
+    seen.too_large |= shaped::<bool>(file.truncated_by_token_cap);
+    seen.total_lines = number(file.total_lines);
     seen.chars = seen.chars.or_else(|| Some(shaped::<Option<String>>(file.content)?.chars().count() as u32));
-    if let (Some(first), Some(count @ 1..)) = (file.start_line.map(|first| first.max(1)), file.num_lines) {
+    if let (Some(first), Some(count @ 1..)) =
+        (number(file.start_line).map(|first| first.max(1)), number(file.num_lines))
+    {
         (seen.first_line, seen.last_line) = (Some(first), Some(first.saturating_add(count - 1)));
     }
 }
@@ -52,7 +55,7 @@ fn line_number(line: &str) -> Option<u32> {
 impl Reader<'_> {
     pub(super) fn take_assistant(&mut self, message: &Message, place: &Place) {
         self.take_reply(message);
-        for block in message.content.blocks.iter().filter(|block| block.kind == "tool_use") {
+        for block in message.content.objects.iter().filter(|block| block.kind == "tool_use") {
             let (Some(call), Some(tool)) = (block.id.as_deref(), block.name.as_deref()) else { continue };
             let message_id = message.id.as_deref().unwrap_or(call);
             self.is_replaying = false;
@@ -124,20 +127,20 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn take_result(&mut self, block: &Block, record: &Record, place: &Place) {
+    pub(super) fn take_result(&mut self, block: Block, record: &Record, place: &Place) {
         let call = block.tool_use_id.as_deref().unwrap_or_default();
         if let Some(Pending { slot, tool }) = self.pending.remove(call) {
-            let (text, is_error) = (record::text_of(block.content), block.is_error == Some(true));
-            let details = || shaped::<Details>(record.tool_use_result.or(record.stream_result));
+            let (text, is_error) = (block.content.joined("\n"), block.is_error == Some(true));
+            let absent = Details::default();
+            let details = record.tool_use_result.objects.first().or(record.stream_result.objects.first());
+            let details = details.unwrap_or(&absent);
             match tool {
                 Tool::Skill => {
                     self.activations.extend(record.uuid.as_deref().map(|uuid| (uuid.into(), slot)));
                     self.unanswered.push(slot);
-                    finish_skill(&mut self.slots[slot][0], &text, is_error, details());
+                    finish_skill(&mut self.slots[slot][0], &text, is_error, details);
                 }
-                Tool::File { is_ranged } => {
-                    finish_file(&mut self.slots[slot][0], &text, is_error, &details(), is_ranged)
-                }
+                Tool::File { is_ranged } => finish_file(&mut self.slots[slot][0], &text, is_error, details, is_ranged),
                 Tool::Shell(mut command) => {
                     // A command that stays where it is ends where it began, and its result knows that best.
                     if record.cwd.is_some() && !command.may_move {
@@ -156,15 +159,15 @@ impl Reader<'_> {
     }
 }
 
-fn finish_skill(seen: &mut Observation, text: &str, is_error: bool, details: Details) {
+fn finish_skill(seen: &mut Observation, text: &str, is_error: bool, details: &Details) {
     seen.provisional = false;
     seen.outcome = match is_error {
         true if text.contains("Unknown skill") || text.contains("Unknown slash command") => Outcome::Missing,
         true => Outcome::Refused,
         false => Outcome::Ok,
     };
-    if !is_error && (details.status == "forked" || text.contains("(forked execution")) {
-        seen.fork = Fork::Call { subagent: details.agent_id };
+    if !is_error && (shaped::<&str>(details.status) == "forked" || text.contains("(forked execution")) {
+        seen.fork = Fork::Call { subagent: shaped(details.agent_id) };
     }
 }
 
@@ -182,7 +185,7 @@ fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Det
     if seen.kind != Kind::Read {
         return;
     }
-    if details.kind == "file_unchanged" || text.starts_with("File unchanged since last read") {
+    if shaped::<&str>(details.kind) == "file_unchanged" || text.starts_with("File unchanged since last read") {
         seen.chars = Some(0);
         return;
     }
@@ -191,7 +194,7 @@ fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Det
     if let Some(first) = text.lines().find_map(line_number) {
         (seen.first_line, seen.last_line) = (Some(first), text.lines().rev().find_map(line_number));
     }
-    take_file_details(seen, details.file.as_ref());
+    take_file_details(seen, details);
     seen.too_large |=
         !is_ranged && seen.last_line.zip(seen.total_lines).is_some_and(|(last, total)| last.saturating_add(1) < total);
 }

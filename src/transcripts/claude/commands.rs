@@ -11,6 +11,7 @@ use crate::transcripts::shell::{self, Dialect, Ending, Output};
 const BATCH: usize = 256;
 /// A longer command is not kept waiting, which bounds a batch's memory.
 const MAX_WAITING_BYTES: usize = 16 << 10;
+const MAX_CALLS_IN_A_MESSAGE: usize = 256;
 
 pub(super) struct Command {
     pub text: String,
@@ -45,15 +46,10 @@ pub(super) fn ending_of(command: &Command, text: &str, is_error: bool) -> Ending
 }
 
 impl Reader<'_> {
-    /// Whether a command waits that may have to learn its folder from the result of the call before it.
-    pub(super) fn awaits_command(&self) -> bool {
-        self.pending.values().any(|pending| matches!(pending.tool, Tool::Shell(_)))
-    }
-
     /// The commands still to run in a message start where the last result says the shell is.
     pub(super) fn follow_shell_to(&mut self, cwd: &String) {
         let cwd = self.stream_cwd.as_ref().unwrap_or(cwd);
-        for pending in self.pending.values_mut().take(super::MAX_AWAITED * 8) {
+        for pending in self.pending.values_mut().take(MAX_CALLS_IN_A_MESSAGE) {
             if let Tool::Shell(command) = &mut pending.tool
                 && Some(&command.message) == self.moving_message.as_ref()
             {
@@ -106,6 +102,7 @@ impl Reader<'_> {
                 }
                 if ending == Ending::Unknown && !self.slots[slot].is_empty() {
                     let call = template.call.clone();
+                    self.has_background = true;
                     self.pending.insert(call, Pending { slot, tool: Tool::Background(analysis, template) });
                 }
             }

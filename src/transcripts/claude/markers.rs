@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-
 use super::calls::kind_of_tool;
 use crate::paths;
 use crate::transcripts::reach::Reach;
-use crate::transcripts::sieve::{Glance, Markers, end_before_next, value_after};
+use crate::transcripts::sieve::{Glance, Markers, end_before_next, finder, value_after};
 use crate::words::Kind;
 
 const TOOL_NAME: &str = "\"name\"";
@@ -56,7 +54,6 @@ fn absolute_file_path(after_name: &[u8]) -> Option<&str> {
 /// Results are half of all bytes, and are found by their ids when they matter. So the search goes
 /// on at the next `parentUuid`, which every record that can matter has.
 fn at_result(text: &[u8], at: usize) -> Glance {
-    static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Uuid\""));
     let is_result = text[..at].ends_with(br#""message":{"role":"user","content":"#);
-    Glance::DullUntil(if is_result { end_before_next(&NEXT_RECORD, text, at) } else { at })
+    Glance::DullUntil(if is_result { end_before_next(finder!("parentUuid\""), text, at) } else { at })
 }

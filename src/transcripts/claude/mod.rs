@@ -12,10 +12,11 @@ use memchr::memmem::Finder;
 
 use self::calls::Pending;
 use self::commands::Ended;
-use self::record::{Borrowed, ForkedFrom, Record, shaped};
+use self::record::{Borrowed, ForkedFrom, Record};
+use super::loose::{Loose, shaped};
 use super::observation::{Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{Glance, LastRecord, MAX_AWAITED, Markers, RecordReader, contains, last_value};
+use super::sieve::{Glance, LastRecord, Markers, RecordReader, finder, last_value, values};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::{Agent, Kind, Via};
@@ -29,6 +30,8 @@ pub struct Reader<'a> {
     /// The observations of each call, in the order of the calls.
     slots: Vec<Vec<Observation>>,
     pending: HashMap<String, Pending>,
+    /// Some command has gone on running, and may end in a notification.
+    has_background: bool,
     ended: Vec<Ended>,
     /// The slot of the activation that each call id or record uuid belongs to.
     activations: HashMap<String, usize>,
@@ -63,6 +66,7 @@ impl<'a> Reader<'a> {
             transcript: Transcript::new(Agent::Claude),
             slots: Vec::new(),
             pending: HashMap::default(),
+            has_background: false,
             ended: Vec::new(),
             activations: HashMap::default(),
             unanswered: Vec::new(),
@@ -77,7 +81,7 @@ impl<'a> Reader<'a> {
     }
 
     fn needs_every_line(&self) -> bool {
-        self.is_in_head() || self.stream_cwd.is_some() || self.is_replaying || self.pending.len() > MAX_AWAITED
+        self.is_in_head() || self.stream_cwd.is_some() || self.is_replaying
     }
 
     fn is_in_head(&self) -> bool {
@@ -167,11 +171,13 @@ impl<'a> Reader<'a> {
     }
 
     fn take_user(&mut self, mut record: Record, place: &Place) {
-        let content = std::mem::take(&mut record.message.content);
-        for block in content.blocks.iter().filter(|block| block.kind == "tool_result") {
-            self.take_result(block, &record, place);
+        let Loose { mut texts, objects: blocks } = std::mem::take(&mut record.message.content);
+        for block in blocks {
+            match &*block.kind {
+                "tool_result" => self.take_result(block, &record, place),
+                _ => texts.extend(block.text.texts),
+            }
         }
-        let texts = content.into_texts();
         let Some(first) = texts.first() else { return };
         if first.starts_with("<task-notification>") {
             self.take_notification(first);
@@ -204,18 +210,19 @@ impl RecordReader for Reader<'_> {
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
-        let is_ending = || contains(line, "\"tool_use_id\"") || contains(line, "task-notification");
+        let has = |finder: &Finder| finder.find(line).is_some();
+        let mut answered = values(line, finder!("\"tool_use_id\""));
         self.needs_every_line()
-            || (!self.unanswered.is_empty() && (contains(line, "\"user\"") || contains(line, "\"assistant\"")))
-            || (self.pending.keys().any(|call| contains(line, call)) && is_ending())
-            || (self.moving_message.is_some()
-                && (contains(line, "\"input\"") || (self.awaits_command() && contains(line, "\"tool_use_id\""))))
+            || (!self.unanswered.is_empty() && (has(finder!("\"user\"")) || has(finder!("\"assistant\""))))
+            || (self.moving_message.is_some() && has(finder!("\"input\"")))
+            || answered.any(|call| self.pending.contains_key(call) || self.moving_message.is_some())
+            || (self.has_background && has(finder!("task-notification")))
     }
 
     /// Older clients open a resumed session's file with the records of the one before it.
     fn may_end_in_another_session(&self, last_block: &[u8]) -> bool {
-        last_value(last_block, &Finder::new("\"sessionId\""))
-            != self.transcript.spans.first().map(|head| head.session.as_bytes())
+        last_value(last_block, finder!("\"sessionId\""))
+            != self.transcript.spans.first().map(|head| head.session.as_str())
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

@@ -1,13 +1,13 @@
 //! The fields of Claude Code's records that matter here, borrowed from the line.
 //!
-//! A field whose type varies between records stays raw until it is needed.
+//! A field whose type varies between records is [`Loose`], or stays raw if it is seldom needed.
 
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{SeqAccess, Visitor};
 use serde_json::value::RawValue;
+
+use crate::transcripts::loose::{Loose, Part, shaped};
 
 type Text<'a> = Option<Borrowed<'a>>;
 
@@ -43,7 +43,7 @@ pub struct Record<'a> {
     pub source_call: Text<'a>,
     pub forked_from: Option<&'a RawValue>,
     pub message: Message<'a>,
-    pub tool_use_result: Option<&'a RawValue>,
+    pub tool_use_result: Loose<Details<'a>>,
     pub attachment: Attachment<'a>,
     pub data: Progress<'a>,
     // The same things as `claude -p --output-format stream-json` spells them.
@@ -52,7 +52,7 @@ pub struct Record<'a> {
     #[serde(rename = "parent_tool_use_id")]
     pub stream_parent_call: Text<'a>,
     #[serde(rename = "tool_use_result")]
-    pub stream_result: Option<&'a RawValue>,
+    pub stream_result: Loose<Details<'a>>,
     pub is_synthetic: Option<bool>,
 }
 
@@ -62,45 +62,7 @@ pub struct Message<'a> {
     pub id: Text<'a>,
     pub model: Text<'a>,
     #[serde(borrow)]
-    pub content: Content<'a>,
-}
-
-/// Content is either one string or a list of blocks.
-#[derive(Default)]
-pub struct Content<'a> {
-    pub text: Option<String>,
-    pub blocks: Vec<Block<'a>>,
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> Visitor<'de> for Either {
-            type Value = Content<'de>;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str("text or a list of blocks")
-            }
-
-            fn visit_bytes<E: serde::de::Error>(self, text: &[u8]) -> Result<Self::Value, E> {
-                let text = simdutf8::basic::from_utf8(text).map_err(E::custom)?;
-                Ok(Content { text: Some(text.into()), blocks: Vec::new() })
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
-                Ok(Content { text: None, blocks: Deserialize::deserialize(SeqAccessDeserializer::new(blocks))? })
-            }
-        }
-        // `serde_json` finds the end of a string much sooner when it is asked for bytes.
-        deserializer.deserialize_bytes(Either)
-    }
-}
-
-impl Content<'_> {
-    pub fn into_texts(self) -> Vec<String> {
-        let in_blocks = self.blocks.iter().filter_map(|block| shaped::<Content>(block.text).text);
-        self.text.into_iter().chain(in_blocks).collect()
-    }
+    pub content: Loose<Block<'a>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -108,13 +70,13 @@ impl Content<'_> {
 pub struct Block<'a> {
     #[serde(borrow, rename = "type")]
     pub kind: Cow<'a, str>,
-    pub text: Option<&'a RawValue>,
+    pub text: Loose,
     pub id: Text<'a>,
     pub name: Text<'a>,
     pub input: Option<&'a RawValue>,
     pub tool_use_id: Text<'a>,
     pub is_error: Option<bool>,
-    pub content: Option<&'a RawValue>,
+    pub content: Loose<Part>,
 }
 
 #[derive(Deserialize, Default)]
@@ -135,11 +97,11 @@ pub struct Input<'a> {
 #[serde(default, rename_all = "camelCase")]
 pub struct Details<'a> {
     #[serde(rename = "type")]
-    pub kind: String,
-    pub status: String,
-    pub agent_id: Option<String>,
+    pub kind: Option<&'a RawValue>,
+    pub status: Option<&'a RawValue>,
+    pub agent_id: Option<&'a RawValue>,
     #[serde(borrow)]
-    pub file: Option<FileDetails<'a>>,
+    pub file: Loose<FileDetails<'a>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -147,10 +109,10 @@ pub struct Details<'a> {
 pub struct FileDetails<'a> {
     #[serde(borrow)]
     pub content: Option<&'a RawValue>,
-    pub start_line: Option<u32>,
-    pub num_lines: Option<u32>,
-    pub total_lines: Option<u32>,
-    pub truncated_by_token_cap: bool,
+    pub start_line: Option<&'a RawValue>,
+    pub num_lines: Option<&'a RawValue>,
+    pub total_lines: Option<&'a RawValue>,
+    pub truncated_by_token_cap: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize, Default)]
@@ -178,13 +140,8 @@ pub struct ForkedFrom {
     pub session_id: Option<String>,
 }
 
-/// Reads a raw field as `T`, or as nothing if it has another shape.
-pub fn shaped<'a, T: Deserialize<'a> + Default>(raw: Option<&'a RawValue>) -> T {
-    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
-}
-
 pub fn text_of(content: Option<&RawValue>) -> String {
-    shaped::<Content>(content).into_texts().into_iter().reduce(|all, text| all + "\n" + &text).unwrap_or_default()
+    shaped::<Loose<Part>>(content).joined("\n")
 }
 
 /// Models sometimes write a number as a string.

@@ -125,7 +125,7 @@ impl Reader<'_> {
 
     pub(super) fn take_output(&mut self, payload: &Payload) {
         let Some(call) = payload.call_id.as_ref().filter(|call| self.awaited.remove(*call)) else { return };
-        let text = texts(payload.output).join("");
+        let text = texts(payload.output).joined("");
         let steps = &self.by_call[call];
         let has_executions = self.last_execution >= steps.first().copied();
         for &step in steps {
@@ -161,7 +161,7 @@ impl Reader<'_> {
         self.last_execution = self.last_execution.max(Some(step));
         if let Step::Call(started) = &mut self.steps[step].1 {
             (started.action, started.is_executed, started.template.provisional) = (action(), true, false);
-            started.output = shell::Output::of(&texts(execution.aggregated_output).join(""));
+            started.output = shell::Output::of(&texts(execution.aggregated_output).joined(""));
             started.ending = match execution.exit_code {
                 _ if execution.status == "declined" => Ending::Refused,
                 code => code.map_or(Ending::Unknown, Ending::Exited),

@@ -8,13 +8,12 @@ mod script;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use memchr::memmem::Finder;
 
 use self::calls::Call;
 use self::record::{Payload, Record, texts};
 use super::observation::{Listing, Observation, Origin, Span, Transcript};
 use super::reach::Reach;
-use super::sieve::{Glance, LastRecord, MAX_AWAITED, Markers, RecordReader, contains, end_before_next};
+use super::sieve::{Glance, LastRecord, Markers, RecordReader, end_before_next, finder, values};
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::skills::MANIFEST;
@@ -101,7 +100,7 @@ impl<'a> Reader<'a> {
     }
 
     fn take_message(&mut self, payload: &Payload, time: Instant) {
-        for text in texts(payload.content) {
+        for text in texts(payload.content).into_texts() {
             if text.starts_with("<skills_instructions>") {
                 self.transcript.listings.push(Listing {
                     session: self.session.clone(),
@@ -177,10 +176,9 @@ impl RecordReader for Reader<'_> {
     }
 
     fn glance(&self, marker: &str, text: &[u8], at: usize) -> Glance {
-        static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"payload\""));
         match marker {
             // Outputs are most of all bytes, and are found by their ids when they matter.
-            OUTPUT_MARKER => Glance::DullUntil(end_before_next(&NEXT_RECORD, text, at)),
+            OUTPUT_MARKER => Glance::DullUntil(end_before_next(finder!("\"payload\""), text, at)),
             _ if COMMAND_MARKERS.contains(&marker) => Glance::IfNamed,
             _ => Glance::Wanted,
         }
@@ -195,7 +193,7 @@ impl RecordReader for Reader<'_> {
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
-        !self.has_started || self.awaited.len() > MAX_AWAITED || self.awaited.iter().any(|call| contains(line, call))
+        !self.has_started || values(line, finder!("\"call_id\"")).any(|call| self.awaited.contains(call))
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::transcripts::loose::{Loose, Part, shaped};
+
 #[derive(Deserialize)]
 pub struct Record<'a> {
     #[serde(default)]
@@ -45,13 +47,6 @@ pub struct Payload<'a> {
 }
 
 /// The pieces of text in a field that is one string or a list of parts.
-pub fn texts(raw: Option<&RawValue>) -> Vec<String> {
-    let text_of = |mut part: Value| match part.get_mut("text").map(Value::take).unwrap_or(part) {
-        Value::String(text) => Some(text),
-        _ => None,
-    };
-    match raw.and_then(|raw| serde_json::from_str(raw.get()).ok()) {
-        Some(Value::Array(parts)) => parts.into_iter().filter_map(text_of).collect(),
-        other => other.and_then(text_of).into_iter().collect(),
-    }
+pub fn texts(raw: Option<&RawValue>) -> Loose<Part> {
+    shaped(raw)
 }
