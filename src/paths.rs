@@ -25,10 +25,7 @@ pub fn of(path: &Path) -> String {
 pub fn clean(path: &str) -> String {
     let path = path.strip_prefix(r"\\?\").unwrap_or(path);
     let windows = has_drive(path) || path.starts_with("\\\\");
-    if path.starts_with('/')
-        && !path.ends_with(['/', '.'])
-        && !path.as_bytes().windows(2).any(|pair| matches!(pair, b"//" | b"./"))
-    {
+    if path.starts_with('/') && !path.ends_with(['/', '.']) && !path.contains("//") && !path.contains("./") {
         return path.into();
     }
     let mut parts: Vec<&str> = Vec::new();

@@ -42,7 +42,7 @@ pub struct Reach {
 fn is_under_skills_folder(path: &str) -> bool {
     paths::parent(path)
         .as_bytes()
-        .split(|byte| *byte == b'/')
+        .rsplit(|byte| *byte == b'/')
         .any(|part| part.eq_ignore_ascii_case(b"skills") || part == b"bundled-skills")
 }
 
@@ -84,7 +84,13 @@ impl Reach {
                 names.extend(Some(plain_part(paths::name(parent))).filter(|name| !name.is_empty()));
             }
         }
-        let words = names.iter().copied().chain(AGENT_FOLDERS).chain(["skills", "Skills", "SKILLS", "bundled-skills"]);
+        let words = names.iter().copied().chain(AGENT_FOLDERS).chain([
+            "skills",
+            "Skills",
+            "SKILLS",
+            "bundled-skills",
+            "\0\0\0",
+        ]);
         let mut builder = AhoCorasick::builder();
         // Windows folders are known in lower case only.
         builder.ascii_case_insensitive(reach.watched.folders.iter().any(|folder| paths::has_drive(folder)));
@@ -106,7 +112,7 @@ impl Reach {
                     .map(|name| (name.clone(), format!("{real_folder}/{name}")))
                     .collect();
             }
-            linked::commands_in(folder).filter(|(_, target)| self.covers(target)).collect()
+            linked::commands_in(folder).into_iter().filter(|(_, target)| self.covers(target)).collect()
         };
         let found: Vec<_> = folders.par_iter().map(leads_into_skill).collect();
         for (index, commands) in found.into_iter().enumerate() {

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use brush_parser::{ParserOptions, ast};
+use brush_parser::{ParserOptions, Token, ast};
 use regex::{Captures, Regex};
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 16;
+const MAX_BLOCKS: usize = MAX_NESTING * MAX_NESTING;
+const BLOCK_STARTS: [&str; 7] = ["if", "while", "until", "for", "case", "coproc", "!"];
 
 pub static OPTIONS: LazyLock<ParserOptions> = LazyLock::new(ParserOptions::default);
 
@@ -23,8 +25,9 @@ pub fn parse(text: &str) -> Option<ast::Program> {
         let text = without_odd_openers(text);
         let tokens = brush_parser::uncached_tokenize_str(&text, &OPTIONS.tokenizer_options()).ok()?;
         // Each parenthesis that is open doubles the parser's time.
-        let steps = tokens.iter().map(|token| isize::from(token.to_str() == "(") - isize::from(token.to_str() == ")"));
-        (deepest(steps) <= MAX_NESTING / 2).then(|| brush_parser::parse_tokens(&tokens, &OPTIONS).ok())?
+        let is_shallow = deepest(&tokens, &["("], &[")"]) <= MAX_NESTING / 2
+            && (tokens.len() <= MAX_BLOCKS || deepest(&tokens, &BLOCK_STARTS, &["fi", "done", "esac"]) <= MAX_BLOCKS);
+        is_shallow.then(|| brush_parser::parse_tokens(&tokens, &OPTIONS).ok())?
     };
     // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
     let is_risky = bare.len() < text.len() && is_deeper_than(MAX_NESTING, text);
@@ -49,15 +52,15 @@ pub fn is_too_deep(word: &str) -> bool {
     is_deeper_than(MAX_NESTING / 2, word)
 }
 
-fn deepest(steps: impl Iterator<Item = isize>) -> usize {
-    let depths = steps.scan(0usize, |depth, step| {
-        *depth = depth.saturating_add_signed(step);
+fn deepest(tokens: &[Token], starts: &[&str], ends: &[&str]) -> usize {
+    let depths = tokens.iter().map(Token::to_str).scan(0usize, |depth, token| {
+        *depth = (*depth + usize::from(starts.contains(&token))).saturating_sub(ends.contains(&token).into());
         Some(*depth)
     });
     depths.max().unwrap_or(0)
 }
 
-/// Counts brackets and block keywords without regard to quotes.
+/// Counts brackets without regard to quotes.
 fn is_deeper_than(limit: usize, text: &str) -> bool {
     // A bracket closes only one of its own kind.
     let mut open = [0usize; 3];
@@ -67,12 +70,7 @@ fn is_deeper_than(limit: usize, text: &str) -> bool {
             open.iter().sum::<usize>()
         });
     let may_be_deep = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes()).nth(limit).is_some();
-    let keywords = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).map(|word| {
-        isize::from(matches!(word, "if" | "while" | "until" | "for" | "case" | "coproc" | "!"))
-            - isize::from(matches!(word, "fi" | "done" | "esac"))
-    });
-    (may_be_deep && brackets.any(|depth| depth > limit))
-        || (text.len() > 2 * MAX_NESTING * MAX_NESTING && deepest(keywords) > MAX_NESTING * MAX_NESTING)
+    may_be_deep && brackets.any(|depth| depth > limit)
 }
 
 /// The command without here-documents that are only data, such as a commit message. They are most
@@ -81,16 +79,16 @@ pub fn without_inert_text(text: &str) -> Cow<'_, str> {
     static RUNS_TEXT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)(?:^|[\s/(|;&])(?:py|node|bun|deno|tsx|ruby|perl|uv|eval|(?:ba|z|da|k)?sh\b)").unwrap()
     });
-    let bare = Some(text).filter(|text| text.contains("<<")).map(without_here_documents);
+    let bare = Some(without_here_documents(text)).filter(|bare| bare != text);
     // The shell runs substitutions in a here-document whose delimiter has no quotes.
     let may_substitute = || {
         text.matches("<<").count()
             > text.matches("<<'").count() + text.matches("<<\"").count() + text.matches("<< '").count()
     };
-    bare.filter(|bare| !RUNS_TEXT.is_match(bare) && !may_substitute()).map_or(text.into(), Into::into)
+    bare.filter(|bare| !RUNS_TEXT.is_match(bare) && !may_substitute()).unwrap_or(text.into())
 }
 
-fn without_here_documents(text: &str) -> String {
+fn without_here_documents(text: &str) -> Cow<'_, str> {
     static OPENER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(^|[^<])<<-?[ \t]*['"\\]?([A-Za-z_][A-Za-z0-9_-]*)['"]?"#).unwrap());
     if !text.contains("<<") {
@@ -103,5 +101,5 @@ fn without_here_documents(text: &str) -> String {
             lines.find(|line| line.trim() == &opener[2]);
         }
     }
-    bare
+    bare.into()
 }

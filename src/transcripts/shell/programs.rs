@@ -28,7 +28,7 @@ impl Shell<'_> {
             }
             let name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
             let is_path = program.contains('/') || (program.contains('\\') && paths::has_drive(&shell.environment.cwd));
-            let path = shell.resolve(program).filter(|_| is_path);
+            let path = is_path.then(|| shell.resolve(program)).flatten();
             let linked = shell
                 .reach
                 .command(name)

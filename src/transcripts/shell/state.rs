@@ -98,7 +98,8 @@ impl<'a> Shell<'a> {
     }
 
     pub fn resolve(&self, word: &str) -> Option<String> {
-        paths::resolve(word, &self.environment.cwd).filter(|path| !path.contains([UNKNOWN, '\n', SEPARATOR]))
+        paths::resolve(word, &self.environment.cwd)
+            .filter(|path| memchr::memchr3(UNKNOWN as u8, b'\n', SEPARATOR as u8, path.as_bytes()).is_none())
     }
 
     /// Notes that the current command does something to the file that `word` names.
