@@ -6,14 +6,14 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 
 use super::SkillFiles;
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Part, Vocabulary};
 use crate::paths;
 use crate::remembered::Remembered;
 use crate::skills::identity;
 
 pub struct Index {
     pub skills: Vec<SkillIndex>,
-    /// The skills that go by each name.
+    /// The skills that go by each name, if they have more than instructions.
     pub by_name: HashMap<String, Vec<usize>>,
     /// Those of the names that are not one plain word.
     pub odd_names: Vec<String>,
@@ -31,6 +31,12 @@ pub struct Named {
     /// Files whose stem ends with the word, as `base-form-get` ends with `form-get`.
     pub stem_ends: Vec<usize>,
     pub folders: Vec<String>,
+}
+
+impl Named {
+    fn is_whole_name(&self) -> bool {
+        self.files.len() + self.stems.len() + self.folders.len() > 0
+    }
 }
 
 #[derive(Default)]
@@ -53,7 +59,7 @@ fn is_plain(name: &str) -> bool {
 impl Index {
     pub fn new(skills: &[SkillFiles]) -> Self {
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
-        for (at, skill) in skills.iter().enumerate() {
+        for (at, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.listing.resources.len() > 1) {
             let root = skill.installed.root();
             let real = &skill.installed.real_root;
             for name in [identity::unprefixed(&skill.identity.name), paths::name(root), paths::name(real)] {
@@ -68,7 +74,8 @@ impl Index {
             skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
         let mut shared_vocabulary = Vocabulary::default();
         let endings = file_names.iter().filter_map(|name| name.rsplit('.').find(|part| !part.is_empty()));
-        by_name.keys().map(String::as_str).chain(endings).for_each(|name| shared_vocabulary.add(name));
+        endings.for_each(|ending| shared_vocabulary.add(ending, Part::End));
+        by_name.keys().for_each(|name| shared_vocabulary.add(name, Part::Whole));
         let odd_names = by_name.keys().filter(|name| !is_plain(name)).cloned().collect();
         Self { skills, by_name, odd_names, file_names, shared_vocabulary }
     }
@@ -76,10 +83,12 @@ impl Index {
     /// For the texts of one skill, or for those outside every skill.
     pub fn vocabulary(&self, skill: Option<usize>) -> Vocabulary {
         let mut vocabulary = self.shared_vocabulary.clone();
-        for word in skill.iter().flat_map(|skill| self.skills[*skill].by_word.keys()) {
-            vocabulary.add(word);
-            // A pattern may spell only the start, as in `step-*`.
-            word.match_indices(|c: char| !c.is_ascii_alphabetic()).for_each(|(cut, _)| vocabulary.add(&word[..cut]));
+        for (word, named) in skill.iter().flat_map(|skill| &self.skills[*skill].by_word) {
+            let is_whole = named.is_whole_name() || !word.bytes().all(|byte| byte.is_ascii_alphabetic());
+            vocabulary.add(word, if is_whole { Part::Whole } else { Part::End });
+            for (cut, _) in word.match_indices(|c: char| !c.is_ascii_alphabetic()) {
+                vocabulary.add(&word[..cut], Part::Start);
+            }
         }
         vocabulary
     }
@@ -112,10 +121,7 @@ impl SkillIndex {
             }
         }
         const IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')');
-        let odd = index
-            .by_word
-            .iter()
-            .filter(|(word, named)| !is_plain(word) && named.files.len() + named.stems.len() + named.folders.len() > 0);
+        let odd = index.by_word.iter().filter(|(word, named)| !is_plain(word) && named.is_whole_name());
         let spellings = |word: &String| {
             let encoded = utf8_percent_encode(word, IN_URL).to_string().to_lowercase();
             [word.clone(), encoded, word.replace(' ', "%20"), word.replace(' ', "\\ ")]

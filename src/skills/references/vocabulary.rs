@@ -4,36 +4,61 @@
 //! to a file holds a token of that file's name or folder, or its ending.
 
 /// With this many slots, a token that is no name is seldom taken for one.
-const SLOTS: usize = 1 << 18;
+const SLOTS: u32 = 1 << 18;
 
-/// What each byte does to the hash of the token so far: a shift, and then a number to mix in.
-const STEPS: [(u32, u32); 256] = {
-    let (mut steps, mut byte) = ([(END_OF_TOKEN, 0); 256], 0);
-    while byte < steps.len() {
-        if (byte as u8).is_ascii_alphanumeric() {
-            // Any scattered odd numbers do. Being odd, they keep every token out of slot 0.
-            steps[byte] = (1, (byte as u32).wrapping_mul(0x9E37_79B9).wrapping_pow(3) >> 8 | 1);
-        }
-        byte += 1;
+/// A token that follows one of these may be the end of a name, as in `*-guide` or `x.md`.
+const BEFORE_AN_END: &[u8] = b".*{,}>]";
+/// A token that one of these follows may be the start of a name, as in `step-*`.
+const AFTER_A_START: &[u8] = br"*{<[$%\";
+/// Mixed into the hashes of such tokens.
+const END_MARK: u32 = 0x2_6A4E;
+const START_MARK: u32 = 0x1_B3D6;
+
+/// What a byte does to the hash of the token so far.
+#[derive(Clone, Copy)]
+struct Step {
+    /// Zero unless the byte ends the token.
+    slots: u32,
+    mark: u32,
+    shift: u32,
+    number: u32,
+}
+
+const STEPS: [Step; 256] = {
+    const fn is_in(bytes: &[u8], byte: u8) -> bool {
+        matches!(bytes, [first, rest @ ..] if *first == byte || is_in(rest, byte))
     }
-    (steps[b'-' as usize], steps[b'_' as usize]) = ((0, 0), (0, 0));
+    let (mut steps, mut at) = ([Step { slots: 0, mark: 0, shift: 0, number: 0 }; 256], 0);
+    while at < steps.len() {
+        let (byte, step) = (at as u8, &mut steps[at]);
+        if byte.is_ascii_alphanumeric() {
+            // Any scattered odd numbers do. Being odd, they keep a token out of the empty token's slots.
+            (step.shift, step.number) = (1, (byte as u32).wrapping_mul(0x9E37_79B9).wrapping_pow(3) >> 8 | 1);
+        } else if byte != b'-' && byte != b'_' {
+            (step.slots, step.shift) = (SLOTS - 1, 32);
+            step.mark = if is_in(AFTER_A_START, byte) { START_MARK } else { 0 };
+            step.number = if is_in(BEFORE_AN_END, byte) { END_MARK } else { 0 };
+        }
+        at += 1;
+    }
     steps
 };
 
-/// A shift that leaves nothing of a hash.
-const END_OF_TOKEN: u32 = 32;
-
-fn step(hash: u64, byte: u8) -> u64 {
-    let (shift, number) = STEPS[usize::from(byte)];
-    hash << shift ^ u64::from(number)
+fn advance(hash: u64, byte: u8) -> u64 {
+    let step = STEPS[usize::from(byte)];
+    hash << step.shift ^ u64::from(step.number)
 }
 
-fn slot(hash: u64) -> usize {
-    hash as usize % SLOTS
+/// Which part of a name a token is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Whole,
+    Start,
+    End,
 }
 
 #[derive(Clone)]
-pub struct Vocabulary(Box<[u32; SLOTS / 32]>);
+pub struct Vocabulary(Box<[u32; SLOTS as usize / 32]>);
 
 impl Default for Vocabulary {
     fn default() -> Self {
@@ -43,24 +68,32 @@ impl Default for Vocabulary {
 
 impl Vocabulary {
     /// Adds the first token of a name that is in lower case.
-    pub fn add(&mut self, name: &str) {
-        let tokens = name.as_bytes().split(|byte| STEPS[usize::from(*byte)].0 == END_OF_TOKEN);
-        if let Some(slot) = tokens.map(|token| slot(token.iter().copied().fold(0, step))).find(|slot| *slot != 0) {
-            self.0[slot / 32] |= 1 << (slot % 32);
+    pub fn add(&mut self, name: &str, part: Part) {
+        let mut tokens = name.as_bytes().split(|byte| STEPS[usize::from(*byte)].slots != 0);
+        let Some(token) = tokens.find(|token| token.iter().any(u8::is_ascii_alphanumeric)) else { return };
+        for before in [END_MARK, 0].into_iter().take(if part == Part::End { 1 } else { 2 }) {
+            for after in [START_MARK, 0].into_iter().take(if part == Part::Start { 1 } else { 2 }) {
+                let slot = (token.iter().copied().fold(before.into(), advance) as u32 ^ after) % SLOTS;
+                self.0[slot as usize / 32] |= 1 << (slot % 32);
+            }
         }
     }
 
     /// In order, the last byte of each token that may be known.
     pub fn places(&self, text: &str) -> Vec<usize> {
         let (mut places, mut hash) = (Vec::new(), 0);
-        let is_known = |hash, shift| (self.0[slot(hash) / 32] >> (slot(hash) % 32)) & (shift / END_OF_TOKEN) != 0;
+        let ends_known = |hash: u64, byte: u8| {
+            let step = &STEPS[usize::from(byte)];
+            let slot = ((hash as u32 ^ step.mark) & step.slots) % SLOTS;
+            self.0[slot as usize / 32] >> (slot % 32) & 1 != 0
+        };
         for (at, byte) in text.bytes().enumerate() {
-            if is_known(hash, STEPS[usize::from(byte)].0) {
+            if ends_known(hash, byte) {
                 places.push(at - 1);
             }
-            hash = step(hash, byte);
+            hash = advance(hash, byte);
         }
-        places.extend(is_known(hash, END_OF_TOKEN).then(|| text.len() - 1));
+        places.extend(ends_known(hash, b'\n').then(|| text.len() - 1));
         places
     }
 }
@@ -72,7 +105,15 @@ mod tests {
     #[test]
     fn a_name_is_found_only_as_a_whole_token() {
         let mut vocabulary = Vocabulary::default();
-        [".form-get.py", "a"].into_iter().for_each(|name| vocabulary.add(name));
+        [".form-get.py", "a"].into_iter().for_each(|name| vocabulary.add(name, Part::Whole));
         assert_eq!(vocabulary.places("_form_get_ formget2 x/form-get.md ab a"), [9, 29, 37]);
+    }
+
+    #[test]
+    fn a_part_of_a_name_is_found_only_beside_the_rest() {
+        let mut vocabulary = Vocabulary::default();
+        vocabulary.add("step", Part::Start);
+        vocabulary.add("md", Part::End);
+        assert_eq!(vocabulary.places("step md step-* x.md"), [12, 18]);
     }
 }
