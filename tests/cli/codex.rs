@@ -74,3 +74,31 @@ fn a_file_that_only_codex_runs_is_used_and_its_command_counts_once() {
     assert_eq!(home.rows("files --agent claude", "file runs verdict")[1], "x.py 0 used");
     assert!(home.stdout("usage").contains("claude  codex"));
 }
+
+#[test]
+fn a_script_may_keep_its_commands_in_constants_and_arrays() {
+    let home = Home::new();
+    let files = ["a.md", "b.md", "c.md", "d.md", "e.md", "listed.md"].map(|file| (file, ""));
+    let folder = json!(home.skill_in(".agents/skills/pdf", "", &files));
+    let scripts = [
+        format!("const dir = {folder}; await tools.exec_command({{cmd: `cat \"${{dir}}/a.md\"`}})"),
+        format!("const cmd = 'cat b.md', n = 1; let workdir = {folder}; await tools.exec_command({{ cmd, workdir }})"),
+        format!(
+            "for (const c of ['cat c.md', 'cat d.md']) {{ await tools.exec_command({{cmd: c, workdir: {folder}}}) }}"
+        ),
+        "[['label', 'cat ~/.agents/skills/pdf/e.md']].map(([name, cmd]) => tools.exec_command({cmd}))".into(),
+        format!("text(['cat listed.md']); await tools.exec_command({{cmd: 'ls', workdir: {folder}}})"),
+    ];
+    let records = scripts.iter().enumerate().flat_map(|(call, script)| {
+        let call = format!("call{call}");
+        [
+            ("response_item", json!({"type": "custom_tool_call", "name": "exec", "call_id": call, "input": script})),
+            (
+                "response_item",
+                json!({"type": "custom_tool_call_output", "call_id": call, "output": "Script completed"}),
+            ),
+        ]
+    });
+    rollout(&home, "one", Value::Null, &records.collect::<Vec<_>>());
+    assert_eq!(home.rows("events", "file"), ["a.md", "b.md", "c.md", "d.md", "e.md"]);
+}
