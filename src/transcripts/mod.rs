@@ -27,7 +27,7 @@ use crate::words::Agent;
 
 /// Raise this when a change makes the same transcript give other observations, so that stored
 /// transcripts are read again.
-const READING_RULES: u64 = 2;
+const READING_RULES: u64 = 3;
 
 /// Reads one transcript. `buffer` is the worker's own, and is reused between transcripts.
 pub fn read(

@@ -15,7 +15,7 @@ fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-const STEPS: u8 = 15;
+const STEPS: u8 = 16;
 
 /// One skill is in the usual place, and one where nothing in its path says so.
 fn furnish(home: &Home) -> Inventory {
@@ -46,6 +46,7 @@ fn record(home: &Home, session: &mut Recorder, step: u8) {
             .record("user", json!({"isMeta": true, "message": {"content": "body"}})),
         12 => session.refused("Edit", json!({"replace_all": false, "file_path": format!("{folder}/a.md")}), "No."),
         13 => session.refused("Write", json!({"file_path": home.path("notes.md"), "content": folder}), "No."),
+        14 => session.refused("mcp__files__read_file", json!({"path": format!("{folder}/a.md")}), "No."),
         _ => {
             // The second call of a message has a stale working folder.
             let calls = [format!("cd \"{folder}\""), "./go.sh".into()].map(|command| {

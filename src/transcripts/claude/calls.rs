@@ -1,11 +1,12 @@
 //! Tool calls, and the results that say what became of them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::activations::skill_name;
 use super::commands::{Command, ending_of};
 use super::record::{Block, Details, Input, Message, Record, number};
-use super::{Place, Reader};
+use super::{Place, Reader, served};
 use crate::transcripts::loose::shaped;
 use crate::transcripts::observation::{Fork, Observation};
 use crate::transcripts::shell::{self, Analysis, Dialect};
@@ -20,6 +21,7 @@ pub(super) struct Pending {
 pub(super) enum Tool {
     Skill,
     File { is_ranged: bool },
+    Served,
     Shell(Command),
     Background(Analysis, Observation),
 }
@@ -31,7 +33,7 @@ pub(super) fn kind_of_tool(tool: &[u8]) -> Option<Kind> {
         b"Grep" => Kind::Search,
         b"Edit" | b"Write" | b"MultiEdit" | b"NotebookEdit" => Kind::Edit,
         b"Bash" | b"PowerShell" | b"Monitor" => Kind::Run,
-        _ => return None,
+        _ => served::kind_of_tool(tool)?,
     })
 }
 
@@ -104,6 +106,16 @@ impl Reader<'_> {
                     };
                     (Vec::new(), Tool::Shell(call))
                 }
+                _ if tool.starts_with(served::PREFIX) => {
+                    let files = served::paths_in(block.input).filter_map(|path| self.resolve(&path, &place.cwd));
+                    let files: BTreeSet<String> = files.filter(|path| shell::is_file(path)).collect();
+                    if files.is_empty() {
+                        continue;
+                    }
+                    let mut all = vec![observe(self, Via::Tool); files.len()];
+                    all.iter_mut().zip(files).for_each(|(seen, path)| self.reach.set_path(seen, path));
+                    (all, Tool::Served)
+                }
                 _ => {
                     let path = input
                         .file_path
@@ -141,6 +153,7 @@ impl Reader<'_> {
                     finish_skill(&mut self.slots[slot][0], &text, is_error, details);
                 }
                 Tool::File { is_ranged } => finish_file(&mut self.slots[slot][0], &text, is_error, details, is_ranged),
+                Tool::Served => self.slots[slot].iter_mut().for_each(|seen| take_outcome(seen, &text, is_error)),
                 Tool::Shell(mut command) => {
                     // A command that stays where it is ends where it began, and its result knows that best.
                     if record.cwd.is_some() && !command.may_move {
@@ -171,18 +184,20 @@ fn finish_skill(seen: &mut Observation, text: &str, is_error: bool, details: &De
     }
 }
 
-fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Details, is_ranged: bool) {
-    seen.provisional = false;
+fn take_outcome(seen: &mut Observation, text: &str, is_error: bool) {
+    (seen.provisional, seen.outcome) = (false, Outcome::Ok);
     if is_error {
         let is_absent = ["does not exist", "No such file", "ENOENT"].iter().any(|sign| text.contains(sign));
         let is_folder = text.contains("EISDIR") || seen.path.as_ref().is_some_and(|path| Path::new(path).is_dir());
         seen.outcome = if is_absent && !is_folder { Outcome::Missing } else { Outcome::Refused };
         seen.too_large = text.contains("exceeds maximum allowed");
         (seen.first_line, seen.last_line) = (None, None);
-        return;
     }
-    seen.outcome = Outcome::Ok;
-    if seen.kind != Kind::Read {
+}
+
+fn finish_file(seen: &mut Observation, text: &str, is_error: bool, details: &Details, is_ranged: bool) {
+    take_outcome(seen, text, is_error);
+    if is_error || seen.kind != Kind::Read {
         return;
     }
     if shaped::<&str>(details.kind) == "file_unchanged" || text.starts_with("File unchanged since last read") {

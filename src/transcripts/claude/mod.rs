@@ -6,6 +6,7 @@ mod calls;
 mod commands;
 mod markers;
 mod record;
+mod served;
 
 use foldhash::HashMap;
 use memchr::memmem::Finder;
