@@ -128,11 +128,11 @@ impl Checks {
     fn format(&mut self, gathered: &Gathered) {
         let present = || gathered.sources.iter().flat_map(Source::present);
         let is_conversation = |path: &std::path::Path| path.file_name().is_some_and(|name| name != "journal.jsonl");
-        // A forgotten transcript has no session either.
-        let remembered = gathered.sources.iter().filter(|source| !source.has_forgotten()).flat_map(Source::present);
+        let files =
+            gathered.sources.iter().flat_map(|source| source.files.iter().map(move |(key, file)| (source, key, file)));
         let substantial: Vec<_> =
-            remembered.filter(|(file, _)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
-        let unrecognised = substantial.iter().filter(|(_, transcript)| transcript.spans.is_empty()).count();
+            files.filter(|(_, _, file)| file.bytes >= SUBSTANTIAL_BYTES && is_conversation(&file.path)).collect();
+        let unrecognised = substantial.iter().filter(|(source, key, _)| source.found_no_session_in(key)).count();
         let strange: u64 = present().map(|(_, transcript)| transcript.skipped.strange_records).sum();
         let activations = || {
             present().flat_map(|(_, transcript)| &transcript.observations).filter(|seen| seen.kind == Kind::Activation)

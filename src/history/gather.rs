@@ -1,7 +1,7 @@
 //! Brings observations up to date: reads the transcripts that changed, and joins them with history.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -49,6 +49,7 @@ pub struct Source {
     entries: BTreeMap<Key, Entry>,
     /// What was read in this run, with the stamp and rules of the stored row that it replaced.
     changed: BTreeMap<Key, Option<(Stamp, u64)>>,
+    without_session: BTreeSet<Key>,
     forgotten: Forgetting,
     watched: Watched,
 }
@@ -83,6 +84,7 @@ impl Source {
             syncs,
             entries,
             changed,
+            without_session: BTreeSet::new(),
             forgotten,
             watched,
         })
@@ -130,6 +132,11 @@ impl Source {
         !self.forgotten.is_empty()
     }
 
+    /// Whether this run read the transcript and found no session in it, not even a forgotten one.
+    pub fn found_no_session_in(&self, key: &Key) -> bool {
+        self.without_session.contains(key)
+    }
+
     /// How many transcripts this run had to read.
     pub fn read_count(&self) -> usize {
         self.changed.len()
@@ -164,6 +171,7 @@ impl Source {
         for (key, reading) in readings {
             match reading {
                 Ok(mut entry) => {
+                    self.without_session.extend(entry.transcript.spans.is_empty().then_some(key));
                     let earlier = self.entries.remove(&key);
                     self.changed.entry(key).or_insert(earlier.as_ref().map(|earlier| (earlier.stamp, earlier.rules)));
                     earlier.into_iter().for_each(|earlier| entry.transcript.keep_from(earlier.transcript));

@@ -101,6 +101,9 @@ fn damage_costs_no_whole_record() {
 #[test]
 fn doctor_notices_a_new_format() {
     let home = Home::new();
+    home.used(&home.skill("kit", "", &[]), 1, &[]);
+    home.stdout("history forget --before 2026-01-01 --yes");
+    assert!(home.stdout("doctor").contains("no sign of a change"));
     home.write(".claude/projects/p/a.jsonl", "{\"kind\":\"turn\",\"conversation\":\"x\"}\n".repeat(50));
     assert!(home.stdout("doctor").contains("may have changed format"));
 }
@@ -184,4 +187,46 @@ fn an_early_clients_echo_of_a_call_is_not_a_second_activation() {
     for line in ["events", "events --transcripts stream.jsonl"] {
         assert_eq!(home.rows(line, "trigger skill_id"), ["model personal/ship"], "{line}");
     }
+}
+
+#[test]
+fn an_mcp_server_can_read_a_file_too() {
+    let home = Home::new();
+    let folder = home.skill_in("shop/.claude/skills/kit", "", &[("a.md", ""), ("b.md", ""), ("c.md", "")]);
+    let (path, mut session) = (|file: &str| format!("{folder}/{file}"), home.recorder("2025-12-10"));
+    for (tool, input) in [
+        ("mcp__files__read_text_file", json!({"path": path("a.md"), "head": 3})),
+        ("mcp__files__read_multiple_files", json!({"paths": [path("a.md"), path("b.md"), "/etc/hosts"]})),
+        ("mcp__files__write_file", json!({"path": path("c.md"), "content": "new"})),
+        ("mcp__files__get_file_info", json!({"path": path("c.md")})),
+        ("mcp__hub__get_file_contents", json!({"repo": "other", "path": ".claude/skills/kit/c.md"})),
+    ] {
+        let call = session.call(tool, input);
+        session.result(&call, "1\tcell", false, json!([{"type": "text", "text": "1\tcell"}]));
+    }
+    home.save(session.refused("mcp__ide__readFile", json!({"filePath": path("gone.md")}), "ENOENT"));
+    assert_eq!(
+        home.rows("events", "kind file outcome first_line"),
+        [
+            "read a.md ok null",
+            "read a.md ok null",
+            "read b.md ok null",
+            "edit c.md ok null",
+            "read gone.md missing null"
+        ]
+    );
+}
+
+#[test]
+fn a_result_counts_whatever_shape_its_details_have() {
+    let home = Home::new();
+    let (file, mut session) = (home.skill("kit", "", &[("a.md", "")]) + "/a.md", home.recorder("2025-12-10"));
+    let shapes =
+        [json!(1.5), json!([["a"], null]), json!({"type": 1, "file": "a"}), json!({"file": {"startLine": []}})];
+    for details in &shapes {
+        let call = session.call("Read", json!({"file_path": file}));
+        session.result(&call, "text", false, details.clone());
+    }
+    home.save(&session);
+    assert_eq!(home.rows("events", "outcome chars"), vec!["ok 4"; shapes.len()]);
 }
