@@ -59,10 +59,18 @@ impl Dataset<'_> {
             let unrecorded = later.filter(|session| !with_listing.contains(session.id.as_str())).count() as u64;
             unrecorded + offered.get(skill.skill_id.as_str()).unwrap_or(&0)
         };
+        let overall = self.exports.as_ref().map(|_| self.cost(&Filter::default())).transpose()?;
+        let exported_offers: HashMap<&str, u64> = overall
+            .iter()
+            .flat_map(|cost| &cost.rows)
+            .map(|row| (row.skill_id.as_str(), row.sessions_offered))
+            .collect();
         let describe = |skill: &CostRow| {
             let chances = match self.exports {
                 // Exports do not say when a skill was installed.
-                Some(_) if skill.listing_tokens > 0 => skill.sessions_offered,
+                Some(_) if skill.listing_tokens > 0 => {
+                    exported_offers.get(skill.skill_id.as_str()).copied().unwrap_or(0)
+                }
                 Some(_) => all_sessions,
                 None => local_chances(skill),
             };

@@ -62,3 +62,15 @@ fn an_event_whose_skill_got_another_id_is_exported_once() {
     home.stdout("export exports");
     assert_eq!(home.rows("events --from exports", "kind"), ["activation", "read"]);
 }
+
+#[test]
+fn a_window_does_not_change_the_advice_on_an_unused_skill() {
+    let (home, repository) = (Home::new(), Home::new());
+    home.skill("idle", "", &[]);
+    for day in 10..=20 {
+        home.save(home.recorder(&format!("2025-12-{day}")).listing(&[("idle".into(), "Does a job.".into())]));
+    }
+    home.stdout(&format!("export \"{}\"", repository.path("shop/exports")));
+    let unused = repository.json("dead --from exports --since 2025-12-19")["unused_skills"].take();
+    assert_eq!(crate::home::pick(unused.as_array().unwrap(), "chances advice"), ["11 turn it off or remove it"]);
+}
