@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::Regex;
 
+use crate::skills::markdown::FOLDER_PLACEHOLDERS;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     /// It starts with a placeholder for the skill's folder.
@@ -32,14 +34,14 @@ const MAX_NEAR_BYTES: usize = 2048;
 pub const USUAL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "assets"];
 
 fn after_anchor(word: &str) -> Option<&str> {
-    ["${CLAUDE_SKILL_DIR}/", "$CLAUDE_SKILL_DIR/", "{baseDir}/"].iter().find_map(|anchor| word.strip_prefix(anchor))
+    FOLDER_PLACEHOLDERS.iter().find_map(|anchor| word.strip_prefix(anchor))
 }
 
 /// Every path that could be a claim, with examples and the like, found far sooner than by parsing.
 pub fn possible_paths(text: &str, is_main: bool) -> impl Iterator<Item = String> {
     static STARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let anywhere = r"\]\(|\]:|SKILL_DIR\}?/|\{baseDir\}/";
-        [anywhere.into(), format!(r"{anywhere}|` ?(?:\./)?(?:{})/", USUAL_FOLDERS.join("|"))]
+        let anywhere = format!(r"\]\(|\]:|{}", FOLDER_PLACEHOLDERS.map(regex::escape).join("|"));
+        [anywhere.clone(), format!(r"{anywhere}|` ?(?:\./)?(?:{})/", USUAL_FOLDERS.join("|"))]
             .map(|starts| Regex::new(&starts).unwrap())
     });
     STARTS[usize::from(is_main)].find_iter(text).filter_map(move |start| {

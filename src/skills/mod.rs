@@ -6,6 +6,7 @@ pub mod frontmatter;
 pub mod identity;
 mod inventory;
 pub mod linked;
+pub mod markdown;
 mod plugins;
 pub mod references;
 pub mod repository;

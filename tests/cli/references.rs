@@ -17,6 +17,8 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "See [[tone]], [this](guide) and the directory \"tools\".", &["tone.md", "guide.md", "tools/b.sh"]),
     ("a.md", "Read `./<language>.md`, guides/LANG.md and `day<N>/`.", &["go.md", "guides/rust.md", "day1/b.md"]),
     ("a.md", "Do steps/01-plan.md through 03-ship.md.", &["steps/01-plan.md", "steps/02-do.md"]),
+    ("go.py", "read('m/world.shp'); load('net.onnx')", &["m/world.shp", "m/world.dbf", "net.onnx", "net.onnx.data"]),
+    ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 
 fn orphans(home: &Home) -> Vec<String> {

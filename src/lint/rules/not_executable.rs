@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::lint::pointers::plain_path;
-use crate::skills::{MANIFEST, roles};
+use crate::skills::{MANIFEST, markdown, roles};
 
 pub const RULE: Rule = Rule {
     name: "not-executable",
@@ -33,9 +33,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
         if std::mem::replace(&mut goes_on, line.ends_with('\\')) {
             continue;
         }
-        if let Some(language) = line.strip_prefix("```").or(line.strip_prefix("~~~")) {
-            fence = if fence.is_some() { None } else { Some(language) };
-        }
+        fence = markdown::fence_after(line, fence);
         // In a sentence, a path in backticks is a name unless it is plainly a command.
         let is_command = |(at, span): &(usize, &str)| {
             at % 2 == 1 && (span.starts_with("./") || span.contains(" -") || line.contains(&format!("!`{span}")))

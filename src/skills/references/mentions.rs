@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use regex::Regex;
 
 use super::LinkKind;
-use crate::skills::{MANIFEST, roles};
+use crate::skills::{MANIFEST, markdown, roles};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
@@ -91,8 +91,8 @@ impl<'a> Setting<'a> {
             let is_indented = line.bytes().next().is_none_or(|byte| byte <= b' ');
             self.in_hooks = self.in_frontmatter && (line.starts_with("hooks:") || (self.in_hooks && is_indented));
         }
-        if self.style.is_prose() && (trimmed.starts_with("```") || trimmed.starts_with("~~~")) {
-            self.fence = self.fence.is_none().then(|| trimmed.trim_start_matches(['`', '~']).trim());
+        if self.style.is_prose() {
+            self.fence = markdown::fence_after(trimmed, self.fence);
         }
         self.is_code = !self.style.is_prose() || self.fence.is_some() || self.in_hooks || line.starts_with("    ");
         let starts = self.is_code && starts_import(trimmed.as_bytes());
@@ -174,7 +174,8 @@ pub fn each<'a>(text: &'a str, style: Style, mut places: &[usize], mut visit: im
     let mut setting =
         Setting { style, line: 0, fence: None, in_frontmatter, in_hooks, is_code, is_import, import_goes_on };
     // Only a fence or an import bears on the lines after it, so the lines between need no look.
-    static BEARS_ON_NEXT: LazyLock<Regex> = LazyLock::new(|| Regex::new("```|~~~|import ").unwrap());
+    static BEARS_ON_NEXT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("{}|import ", markdown::FENCES.join("|"))).unwrap());
     let mut stops = BEARS_ON_NEXT.find_iter(text).map(|stop| stop.start()).peekable();
     let (bytes, mut start) = (text.as_bytes(), 0);
     while let Some(&next) = places.first() {

@@ -3,6 +3,7 @@
 //! A missed link condemns a needed file, while a link too many only spares a dead one. So when
 //! it is unsure whether some text names a file, it assumes so.
 
+mod companions;
 mod conventions;
 mod index;
 mod lookup;
@@ -148,6 +149,7 @@ impl<'a> Graph<'a> {
         for (source, hits) in outside.iter().zip(&outside_hits) {
             builder.add(None, &inventory.locations.abbreviate(&source.path), hits);
         }
+        builder.add_companions();
         builder.add_symbolic_links();
         builder.add_linked_commands(inventory);
         let links = builder.links;
@@ -197,6 +199,17 @@ impl<'a> Builder<'a> {
                         None,
                         LinkKind::Includes,
                     );
+                }
+            }
+        }
+    }
+
+    fn add_companions(&mut self) {
+        for (at, (skill, index)) in self.skills.iter().zip(&self.index.skills).enumerate() {
+            let resources = &skill.listing.resources;
+            for (resource, file) in resources.iter().zip(&index.files) {
+                for companion in companions::of(file, index).map(|companion| &resources[companion].file) {
+                    self.push(at, companion, Some(&skill.identity.id), &resource.file, None, LinkKind::Needs);
                 }
             }
         }

@@ -8,6 +8,7 @@ use super::lookup::Target;
 use super::mentions::{Mention, Style};
 use super::resolve::Search;
 use crate::paths;
+use crate::skills::markdown::FOLDER_PLACEHOLDERS;
 use crate::skills::roles;
 
 /// Each pattern is tried on every file, so only this many are in one text.
@@ -89,8 +90,9 @@ impl Search<'_> {
 
     /// Where a glob such as `*.md` may look. Most are about the user's files, and look nowhere.
     fn places_of_nameless(&self, glob: &str, mention: &Mention) -> Vec<String> {
-        let is_relative =
-            ["./", "${claude_skill_dir}/", "{basedir}/"].iter().any(|start| mention.word.starts_with(start));
+        let starts_with =
+            |start: &&str| mention.word.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+        let is_relative = FOLDER_PLACEHOLDERS.iter().chain(&["./"]).any(starts_with);
         if self.knows_own_folder() {
             let is_recursive = ["rglob", "find ", "walk"].iter().any(|sign| mention.before.contains(sign));
             return if is_recursive { vec![glob.into()] } else { vec![self.beside(glob), format!("./{glob}")] };

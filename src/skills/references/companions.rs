@@ -1,0 +1,32 @@
+//! Files that a program opens because they lie beside another with the same name.
+
+use super::index::SkillIndex;
+use crate::paths;
+
+/// An ending, and those of its companions. One with a dot before it follows the whole name.
+const FAMILIES: [(&str, &str); 14] = [
+    ("shp", "shx dbf prj cpg sbn sbx qix qpj .xml"),
+    ("tif tiff png jpg", "tfw pgw jgw wld prj .aux.xml .ovr"),
+    ("obj", "mtl"),
+    ("onnx", "onnx_data .data .json"),
+    ("bam cram", "bai crai .bai .crai .csi"),
+    ("fa fasta fna", "dict .fai .amb .ann .bwt .pac .sa"),
+    ("gz", ".tbi .csi .gzi .fai"),
+    ("bed", "bim fam"),
+    ("dic", "aff"),
+    ("pfb", "afm pfm"),
+    ("hdr", "img"),
+    ("mhd", "raw zraw"),
+    ("js mjs css", ".map"),
+    ("py", "pyi"),
+];
+
+/// The companions of one of a skill's files.
+pub fn of<'a>(file: &'a str, skill: &'a SkillIndex) -> impl Iterator<Item = usize> {
+    let (stem, ending) = paths::split_extension(file);
+    let families = FAMILIES.iter().filter(move |(endings, _)| endings.split(' ').any(|known| known == ending));
+    families.flat_map(|(_, companions)| companions.split(' ')).filter_map(move |companion| {
+        let name = if companion.starts_with('.') { [file, companion].concat() } else { [stem, companion].join(".") };
+        skill.by_path.get(&name).copied()
+    })
+}
