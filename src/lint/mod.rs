@@ -58,9 +58,13 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
         };
         RULES.iter().flat_map(run).collect::<Vec<_>>()
     };
-    let mut findings: Vec<Finding> = skills.par_iter().flat_map_iter(check_skill).collect();
-    if filter.skills.is_none() {
-        let whole = Whole { inventory, listing: dataset.cost(filter)?.listing, is_inventory: settings.is_inventory };
+    let mut findings: Vec<Finding> = Vec::new();
+    let cost = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| findings.par_extend(skills.par_iter().flat_map_iter(check_skill)));
+        filter.skills.is_none().then(|| dataset.cost(filter)).transpose()
+    })?;
+    if let Some(cost) = cost {
+        let whole = Whole { inventory, listing: cost.listing, is_inventory: settings.is_inventory };
         for rule in RULES {
             if let Check::Whole(check) | Check::Both(_, check) = rule.check {
                 findings.extend(rule.named(check(&whole)));

@@ -1,6 +1,7 @@
 //! What rules get to look at.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -35,6 +36,8 @@ pub struct Subject<'a> {
     pub broken_links: &'a [String],
     /// Each text file that somebody wrote, with its content. Key files are never among them.
     pub texts: Vec<(&'a FileRow, Cow<'a, str>)>,
+    /// For each of the texts.
+    line_starts: Vec<OnceCell<Vec<usize>>>,
     pub inventory: &'a Inventory,
     pub profile: Profile,
     shared: &'a Shared<'a>,
@@ -79,6 +82,7 @@ impl<'a> Subject<'a> {
             links: shared.links.get(identity.id.as_str()).map_or(&[], Vec::as_slice),
             broken_links: shared.catalog.broken_links.get(&identity.id).map_or(&[], Vec::as_slice),
             texts: readable.filter_map(|row| Some((row, installed.text_of(&row.file, row.bytes?).ok()?))).collect(),
+            line_starts: vec![OnceCell::new(); files.len()],
             inventory: shared.inventory,
             profile: shared.profile,
             shared,
@@ -113,8 +117,10 @@ impl<'a> Subject<'a> {
     pub fn line(&self, file: &str, line: usize) -> Option<&str> {
         let at = self.texts.binary_search_by(|(row, _)| row.file.as_str().cmp(file)).ok()?;
         let text = &self.texts[at].1;
-        let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
-        text[starts.nth(line.checked_sub(1)?)?..].lines().next()
+        let starts = self.line_starts[at].get_or_init(|| {
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1)).collect()
+        });
+        text[*starts.get(line.checked_sub(1)?)?..].lines().next()
     }
 
     /// Places a finding. Its snippet is only the words at fault, as the rest of a line may hold a password.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::identity::{self, Identity};
@@ -42,7 +43,8 @@ impl Inventory {
     /// Adds every skill at or under a folder that the user named.
     pub fn add_named_folder(&mut self, folder: &str) -> usize {
         let found = self.find_skills(folder, 0, NAMED_FOLDER_DEPTH, true);
-        for skill in &found {
+        let plugin_roots: Vec<_> = found.par_iter().map(|skill| super::plugins::root_above(skill)).collect();
+        for (skill, plugin_root) in found.iter().zip(plugin_roots) {
             let shape = identity::shape_of(skill, &self.locations);
             let is_claudes =
                 shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
@@ -55,7 +57,7 @@ impl Inventory {
                 _ => self.identify_unshaped(skill, None),
             };
             let mut installed = Installed::folder(skill, None);
-            installed.plugin_root = super::plugins::root_above(skill).map(str::to_owned);
+            installed.plugin_root = plugin_root.map(str::to_owned);
             self.add(identity, installed, "");
         }
         found.len()

@@ -3,8 +3,11 @@
 mod chances;
 mod routes;
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::routes::{Node, Routes};
@@ -55,14 +58,16 @@ impl Dataset<'_> {
         get_or_try(&self.judgements, || {
             let mut rows: Vec<FileRow> = self.rows(queries::FILES, &Filter::default())?;
             let on_disk: Vec<OnDisk> = self.all_rows(Table::Files, &["skill_id", "file", "role", "unread"])?;
-            let links: Vec<Link> =
-                self.all_rows(Table::Links, &["skill_id", "file", "source_skill_id", "source", "line", "kind"])?;
-            let sightings: Vec<chances::Sighted> =
-                self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
-            chances::count(&mut rows, &self.rows(queries::CHANCES, &Filter::default())?, &sightings);
+            let activated = self.rows(queries::CHANCES, &Filter::default())?;
+            if !activated.is_empty() {
+                let sightings =
+                    self.all_rows(Table::Sightings, &["skill_id", "file", "machine", "version", "since"])?;
+                chances::count(&mut rows, &activated, &sightings);
+            }
+            let links = self.links()?;
             let judge = Judge::new(&rows, &on_disk, &links, self.assumptions.min_sessions);
             let verdicts: Vec<_> = rows
-                .iter()
+                .par_iter()
                 .map(|row| (judge.judge(row), judge.is_needed_from_outside(row), judge.led_from(row)))
                 .collect();
             rows.iter_mut()
@@ -76,8 +81,16 @@ impl Dataset<'_> {
         })
     }
 
+    fn links(&self) -> Result<Cow<'_, [Link]>> {
+        if self.exports.is_none() {
+            return Ok(self.catalog()?.links.as_slice().into());
+        }
+        Ok(self.all_rows(Table::Links, &["skill_id", "file", "source_skill_id", "source", "line", "kind"])?.into())
+    }
+
     fn remember_sightings(&self, judgements: &Judgements) -> Result<()> {
         let catalog = self.catalog()?;
+        let Some(mut store) = self.history.and_then(|history| history.main_store()) else { return Ok(()) };
         let mut changed = catalog.seen.clone();
         changed.retain_mut(|(key, seen)| {
             let verdict = judgements.get(&key.0, &key.1).map(|row| row.verdict);
@@ -85,9 +98,7 @@ impl Dataset<'_> {
             seen.led_since.take_if(|_| seen.is_orphan);
             verdict != Some(Verdict::Generated) && catalog.remembered.get(key) != Some(seen)
         });
-        if let Some(mut store) = self.history.and_then(|history| history.main_store()) {
-            self.save_failure.replace(store.save_sightings(&changed).err());
-        }
+        self.save_failure.replace(store.save_sightings(&changed).err());
         Ok(())
     }
 }
