@@ -133,6 +133,7 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
         format!("f() {{ f; f; }}; f; {run}"),
         format!("{run} | {}", "(((((((((x\n]] ]] ]] ]] ]] ".repeat(3)),
         format!("{run}{}", "; cd a".repeat(20_000)),
+        format!("{run}; {}", "if echo fi; then ".repeat(8_000)),
     ] {
         session.bash(&command, 0, "");
     }
@@ -142,7 +143,7 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
     home.save(session.bash(&format!("{run} <<-$( (( then "), 0, ""));
     assert_eq!(home.rows("usage", "runs"), ["2"]);
     assert!(!home.stderr("usage").contains("panicked"));
-    assert!(home.stderr("usage").contains("7 unparsable shell commands"));
+    assert!(home.stderr("usage").contains("8 unparsable shell commands"));
 }
 
 #[test]

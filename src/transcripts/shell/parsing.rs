@@ -8,8 +8,7 @@ use regex::{Captures, Regex};
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 16;
-const MAX_BLOCKS: usize = MAX_NESTING * MAX_NESTING;
-const BLOCK_STARTS: [&str; 7] = ["if", "while", "until", "for", "case", "coproc", "!"];
+const MAX_BLOCKS: usize = 256;
 
 pub static OPTIONS: LazyLock<ParserOptions> = LazyLock::new(ParserOptions::default);
 
@@ -24,10 +23,7 @@ pub fn parse(text: &str) -> Option<ast::Program> {
     let attempt = |text: &str| {
         let text = without_odd_openers(text);
         let tokens = brush_parser::uncached_tokenize_str(&text, &OPTIONS.tokenizer_options()).ok()?;
-        // Each parenthesis that is open doubles the parser's time.
-        let is_shallow = deepest(&tokens, &["("], &[")"]) <= MAX_NESTING / 2
-            && (tokens.len() <= MAX_BLOCKS || deepest(&tokens, &BLOCK_STARTS, &["fi", "done", "esac"]) <= MAX_BLOCKS);
-        is_shallow.then(|| brush_parser::parse_tokens(&tokens, &OPTIONS).ok())?
+        is_shallow(&tokens).then(|| brush_parser::parse_tokens(&tokens, &OPTIONS).ok())?
     };
     // The parser trips on some here-documents, and takes exponential time on some inside `$(...)`.
     let is_risky = bare.len() < text.len() && is_deeper_than(MAX_NESTING, text);
@@ -52,12 +48,19 @@ pub fn is_too_deep(word: &str) -> bool {
     is_deeper_than(MAX_NESTING / 2, word)
 }
 
-fn deepest(tokens: &[Token], starts: &[&str], ends: &[&str]) -> usize {
-    let depths = tokens.iter().map(Token::to_str).scan(0usize, |depth, token| {
-        *depth = (*depth + usize::from(starts.contains(&token))).saturating_sub(ends.contains(&token).into());
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+/// Each parenthesis that is open doubles the parser's time, and each block takes room on the stack.
+/// Only the parser can tell which `fi` ends a block, so all blocks count as nested.
+fn is_shallow(tokens: &[Token]) -> bool {
+    let (mut parentheses, mut blocks) = (0usize, 0);
+    tokens.iter().all(|token| {
+        match token.to_str() {
+            "(" => parentheses += 1,
+            ")" => parentheses = parentheses.saturating_sub(1),
+            "if" | "while" | "until" | "for" | "case" | "coproc" | "!" => blocks += 1,
+            _ => {}
+        }
+        parentheses <= MAX_NESTING / 2 && blocks <= MAX_BLOCKS
+    })
 }
 
 /// Counts brackets without regard to quotes.
