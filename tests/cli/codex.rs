@@ -78,7 +78,7 @@ fn a_file_that_only_codex_runs_is_used_and_its_command_counts_once() {
 #[test]
 fn a_script_may_keep_its_commands_in_constants_and_arrays() {
     let home = Home::new();
-    let files = ["a.md", "b.md", "c.md", "d.md", "e.md", "listed.md"].map(|file| (file, ""));
+    let files = ["a.md", "b.md", "c.md", "d.md", "e.md", "f.md", "g.md", "h.md", "listed.md"].map(|file| (file, ""));
     let folder = json!(home.skill_in(".agents/skills/pdf", "", &files));
     let scripts = [
         format!("const dir = {folder}; await tools.exec_command({{cmd: `cat \"${{dir}}/a.md\"`}})"),
@@ -87,6 +87,12 @@ fn a_script_may_keep_its_commands_in_constants_and_arrays() {
             "for (const c of ['cat c.md', 'cat d.md']) {{ await tools.exec_command({{cmd: c, workdir: {folder}}}) }}"
         ),
         "[['label', 'cat ~/.agents/skills/pdf/e.md']].map(([name, cmd]) => tools.exec_command({cmd}))".into(),
+        "const command = 'cat ~/.agents/skills/pdf/f.md'; run(command)".into(),
+        format!(
+            "tools.exec_command({{cmd: 'cat g.md', workdir: {folder}, x: s.split(/\\[/)}}); let f = 'listed.md'; f = 'h.md'; tools.exec_command({{cmd: `cat ${{f}}`, workdir: {folder}}})"
+        ),
+        format!("const d = {folder} + '/sub'; tools.exec_command({{cmd: `cat ${{d}}/listed.md`}})"),
+        format!("const cmd = ['cd sub', 'cat listed.md'].join(';'); tools.exec_command({{cmd, workdir: {folder}}})"),
         format!("text(['cat listed.md']); await tools.exec_command({{cmd: 'ls', workdir: {folder}}})"),
     ];
     let records = scripts.iter().enumerate().flat_map(|(call, script)| {
@@ -100,5 +106,5 @@ fn a_script_may_keep_its_commands_in_constants_and_arrays() {
         ]
     });
     rollout(&home, "one", Value::Null, &records.collect::<Vec<_>>());
-    assert_eq!(home.rows("events", "file"), ["a.md", "b.md", "c.md", "d.md", "e.md"]);
+    assert_eq!(home.rows("events", "file"), ["a.md", "b.md", "c.md", "d.md", "e.md", "f.md", "g.md", "h.md"]);
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::transcripts::loose::{Loose, Part, shaped};
+use crate::transcripts::loose::{Loose, Part, text_in};
 
 type Text<'a> = Option<Borrowed<'a>>;
 
@@ -141,7 +141,7 @@ pub struct ForkedFrom {
 }
 
 pub fn text_of(content: Option<&RawValue>) -> String {
-    shaped::<Loose<Part>>(content).joined("\n")
+    text_in(content).joined("\n")
 }
 
 /// Models sometimes write a number as a string.

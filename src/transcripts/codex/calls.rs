@@ -3,10 +3,11 @@
 
 use serde_json::Value;
 
-use super::record::{Payload, texts};
+use super::record::Payload;
 use super::{Reader, Step, script};
 use crate::calendar::Instant;
 use crate::paths;
+use crate::transcripts::loose::text_in;
 use crate::transcripts::observation::{Observation, Transcript};
 use crate::transcripts::reach::Reach;
 use crate::transcripts::shell::{self, Dialect, Ending};
@@ -125,7 +126,7 @@ impl Reader<'_> {
 
     pub(super) fn take_output(&mut self, payload: &Payload) {
         let Some(call) = payload.call_id.as_ref().filter(|call| self.awaited.remove(*call)) else { return };
-        let text = texts(payload.output).joined("");
+        let text = text_in(payload.output).joined("");
         let steps = &self.by_call[call];
         let has_executions = self.last_execution >= steps.first().copied();
         for &step in steps {
@@ -161,7 +162,7 @@ impl Reader<'_> {
         self.last_execution = self.last_execution.max(Some(step));
         if let Step::Call(started) = &mut self.steps[step].1 {
             (started.action, started.is_executed, started.template.provisional) = (action(), true, false);
-            started.output = shell::Output::of(&texts(execution.aggregated_output).joined(""));
+            started.output = shell::Output::of(&text_in(execution.aggregated_output).joined(""));
             started.ending = match execution.exit_code {
                 _ if execution.status == "declined" => Ending::Refused,
                 code => code.map_or(Ending::Unknown, Ending::Exited),

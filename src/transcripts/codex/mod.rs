@@ -2,6 +2,7 @@
 //! or the model reads its `SKILL.md` in the shell.
 
 mod calls;
+mod javascript;
 mod record;
 mod script;
 
@@ -10,7 +11,8 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use self::calls::Call;
-use self::record::{Payload, Record, texts};
+use self::record::{Payload, Record};
+use super::loose::text_in;
 use super::observation::{Listing, Observation, Origin, Span, Transcript};
 use super::reach::Reach;
 use super::sieve::{Glance, LastRecord, Markers, RecordReader, end_before_next, finder, values};
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     fn take_message(&mut self, payload: &Payload, time: Instant) {
-        for text in texts(payload.content).into_texts() {
+        for text in text_in(payload.content).into_texts() {
             if text.starts_with("<skills_instructions>") {
                 self.transcript.listings.push(Listing {
                     session: self.session.clone(),
@@ -193,7 +195,8 @@ impl RecordReader for Reader<'_> {
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
-        !self.has_started || values(line, finder!("\"call_id\"")).any(|call| self.awaited.contains(call))
+        let mut calls = values(line, finder!("\"call_id\"")).chain(values(line, finder!("\"id\"")));
+        !self.has_started || calls.any(|call| self.awaited.contains(call))
     }
 
     fn take(&mut self, record: &str) -> serde_json::Result<()> {

@@ -6,8 +6,6 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::transcripts::loose::{Loose, Part, shaped};
-
 #[derive(Deserialize)]
 pub struct Record<'a> {
     #[serde(default)]
@@ -44,9 +42,4 @@ pub struct Payload<'a> {
     pub output: Option<&'a RawValue>,
     pub content: Option<&'a RawValue>,
     pub item: Option<Box<Payload<'a>>>,
-}
-
-/// The pieces of text in a field that is one string or a list of parts.
-pub fn texts(raw: Option<&RawValue>) -> Loose<Part> {
-    shaped(raw)
 }
