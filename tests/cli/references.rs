@@ -8,6 +8,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("go.sh", "cd \"${0%/*}\"; for f in *.sql; do psql $f; done", &["a.sql"]),
     ("go.sh", "find \"$SKILL_DIR\" -name '*.tpl'; cp -r starter out", &["deep/down/a.tpl", "starter/b.txt"]),
     ("go.py", "try: import one\nfrom . import (\n two,  # (first)\n three,\n)", &["one.py", "two.py", "three.py"]),
+    ("go.py", "x = 1\nfrom . import(\n one,\n)", &["one.py"]),
     ("s/go.py", "Path(__file__).with_suffix('.json'); f'tool-{arch}'", &["s/go.json", "s/tool-arm"]),
     ("checks/all.py", "pkgutil.iter_modules(__path__)", &["checks/spelling.py"]),
     ("s/go.js", "await import(`./${verb}.js`)", &["s/deploy.js"]),
@@ -60,7 +61,8 @@ fn whatever_names_a_script_from_outside_spares_it() {
     home.write(".claude.json", state.to_string());
     home.write(".claude/skills/_shared/common.md", "Run ../kit/s/shared.sh");
     home.skill("共通", "../kit/s/sibling.sh", &[("r/words.md", "")]);
-    home.skill("other", "Read ../共通/r/words.md", &[]);
+    home.skill("tools", "", &[("s/deploy", "")]);
+    home.skill("other", "Read ../共通/r/words.md. In the tools skill, run `./s/deploy`.", &[]);
     assert_eq!(orphans(&home), ["kit s/allowed.sh", "kit s/listed.sh"]);
 }
 

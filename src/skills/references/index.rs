@@ -73,8 +73,12 @@ impl Index {
         let file_names: foldhash::HashSet<String> =
             skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
         let mut shared_vocabulary = Vocabulary::default();
-        let endings = file_names.iter().filter_map(|name| name.rsplit('.').find(|part| !part.is_empty()));
-        endings.for_each(|ending| shared_vocabulary.add(ending, Part::End));
+        for name in &file_names {
+            match name.trim_end_matches('.').rsplit_once('.') {
+                Some((_, ending)) => shared_vocabulary.add(ending, Part::End),
+                None => shared_vocabulary.add(name, Part::Whole),
+            }
+        }
         by_name.keys().for_each(|name| shared_vocabulary.add(name, Part::Whole));
         let odd_names = by_name.keys().filter(|name| !is_plain(name)).cloned().collect();
         Self { skills, by_name, odd_names, file_names, shared_vocabulary }

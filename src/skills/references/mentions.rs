@@ -1,10 +1,8 @@
 //! Cuts text into the words that might name a file, each with the setting it stands in.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::{memchr, memchr_iter, memrchr};
-use regex::Regex;
+use memchr::memchr_iter;
 
 use super::LinkKind;
 use crate::skills::{MANIFEST, markdown, roles};
@@ -173,19 +171,9 @@ pub fn each<'a>(text: &'a str, style: Style, mut places: &[usize], mut visit: im
     let [in_frontmatter, in_hooks, is_code, is_import, import_goes_on] = [false; 5];
     let mut setting =
         Setting { style, line: 0, fence: None, in_frontmatter, in_hooks, is_code, is_import, import_goes_on };
-    // Only a fence or an import bears on the lines after it, so the lines between need no look.
-    static BEARS_ON_NEXT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!("{}|import ", markdown::FENCES.join("|"))).unwrap());
-    let mut stops = BEARS_ON_NEXT.find_iter(text).map(|stop| stop.start()).peekable();
-    let (bytes, mut start) = (text.as_bytes(), 0);
-    while let Some(&next) = places.first() {
-        if setting.line > 0 && !setting.in_frontmatter && !setting.import_goes_on {
-            while stops.next_if(|stop| *stop < start).is_some() {}
-            let skipped = &bytes[start..stops.peek().map_or(next, |stop| next.min(*stop))];
-            setting.line += memchr_iter(b'\n', skipped).count() as u32;
-            start += memrchr(b'\n', skipped).map_or(0, |newline| newline + 1);
-        }
-        let end = memchr(b'\n', &bytes[start..]).map_or(text.len(), |newline| start + newline);
+    let mut start = 0;
+    for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let Some(&next) = places.first() else { break };
         let line = text[start..end].trim_end_matches('\r');
         setting.advance(line);
         if next < end {

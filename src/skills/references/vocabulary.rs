@@ -50,7 +50,7 @@ fn advance(hash: u64, byte: u8) -> u64 {
 }
 
 /// Which part of a name a token is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Part {
     Whole,
     Start,
@@ -71,11 +71,14 @@ impl Vocabulary {
     pub fn add(&mut self, name: &str, part: Part) {
         let mut tokens = name.as_bytes().split(|byte| STEPS[usize::from(*byte)].slots != 0);
         let Some(token) = tokens.find(|token| token.iter().any(u8::is_ascii_alphanumeric)) else { return };
-        for before in [END_MARK, 0].into_iter().take(if part == Part::End { 1 } else { 2 }) {
-            for after in [START_MARK, 0].into_iter().take(if part == Part::Start { 1 } else { 2 }) {
-                let slot = (token.iter().copied().fold(before.into(), advance) as u32 ^ after) % SLOTS;
-                self.0[slot as usize / 32] |= 1 << (slot % 32);
-            }
+        let marks: &[_] = match part {
+            Part::Whole => &[(0, 0), (END_MARK, 0), (0, START_MARK), (END_MARK, START_MARK)],
+            Part::Start => &[(0, START_MARK), (END_MARK, START_MARK)],
+            Part::End => &[(END_MARK, 0), (END_MARK, START_MARK)],
+        };
+        for &(before, after) in marks {
+            let slot = (token.iter().copied().fold(before.into(), advance) as u32 ^ after) % SLOTS;
+            self.0[slot as usize / 32] |= 1 << (slot % 32);
         }
     }
 
