@@ -84,13 +84,7 @@ impl Reach {
                 names.extend(Some(plain_part(paths::name(parent))).filter(|name| !name.is_empty()));
             }
         }
-        let words = names.iter().copied().chain(AGENT_FOLDERS).chain([
-            "skills",
-            "Skills",
-            "SKILLS",
-            "bundled-skills",
-            "\0\0\0",
-        ]);
+        let words = names.iter().copied().chain(AGENT_FOLDERS).chain(["skills", "Skills", "SKILLS", "bundled-skills"]);
         let mut builder = AhoCorasick::builder();
         // Windows folders are known in lower case only.
         builder.ascii_case_insensitive(reach.watched.folders.iter().any(|folder| paths::has_drive(folder)));

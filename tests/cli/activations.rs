@@ -199,7 +199,10 @@ fn an_mcp_server_can_read_a_file_too() {
         ("mcp__files__read_multiple_files", json!({"paths": [path("a.md"), path("b.md"), "/etc/hosts"]})),
         ("mcp__files__write_file", json!({"path": path("c.md"), "content": "new"})),
         ("mcp__files__get_file_info", json!({"path": path("c.md")})),
-        ("mcp__hub__get_file_contents", json!({"repo": "other", "path": ".claude/skills/kit/c.md"})),
+        ("mcp__ide__editor_open", json!({"path": path("c.md")})),
+        ("mcp__files__edit_file", json!({"path": path("c.md"), "dryRun": true})),
+        ("mcp__web__read_url", json!({"path": "/api/skills/kit/list.json?token=1"})),
+        ("mcp__hub__read_file", json!({"repo": "other", "path": ".claude/skills/kit/c.md"})),
     ] {
         let call = session.call(tool, input);
         session.result(&call, "1\tcell", false, json!([{"type": "text", "text": "1\tcell"}]));

@@ -108,7 +108,7 @@ impl Reader<'_> {
                 }
                 _ if tool.starts_with(served::PREFIX) => {
                     let files = served::paths_in(block.input).filter_map(|path| self.resolve(&path, &place.cwd));
-                    let files: BTreeSet<String> = files.filter(|path| shell::is_file(path)).collect();
+                    let files: BTreeSet<String> = files.filter(|path| served::is_file(path, self.reach)).collect();
                     if files.is_empty() {
                         continue;
                     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::calls::kind_of_tool;
+use super::served;
 use crate::paths;
 use crate::transcripts::reach::Reach;
 use crate::transcripts::sieve::{Glance, Markers, end_before_next, finder, value_after};
@@ -35,6 +36,7 @@ fn at_call(reach: &Reach, text: &[u8], at: usize) -> Glance {
         None => Glance::DullUntil(at),
         Some(Kind::Activation) => Glance::Wanted,
         Some(Kind::Run) => Glance::IfNamed,
+        Some(_) if tool.starts_with(served::PREFIX.as_bytes()) => Glance::IfNamed,
         // What an edit writes often speaks of skills, but only its path counts.
         Some(_) => match absolute_file_path(rest) {
             Some(path) if !reach.is_named_in(path) => Glance::DullUntil(at),

@@ -6,32 +6,44 @@ use serde_json::value::RawValue;
 
 use crate::paths;
 use crate::transcripts::loose::{Loose, shaped};
+use crate::transcripts::reach::Reach;
 use crate::words::Kind;
 
 pub const PREFIX: &str = "mcp__";
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Input {
+struct Input<'a> {
     path: Loose,
     paths: Loose,
-    #[serde(alias = "filePath", alias = "filepath", alias = "file")]
     file_path: Loose,
+    #[serde(rename = "filePath")]
+    camel_case_path: Loose,
+    #[serde(borrow, rename = "dryRun", alias = "dry_run")]
+    dry_run: Option<&'a RawValue>,
 }
 
 pub fn kind_of_tool(tool: &[u8]) -> Option<Kind> {
     let (_server, name) = str::from_utf8(tool.strip_prefix(PREFIX.as_bytes())?).ok()?.rsplit_once("__")?;
-    let starts_with = |verbs: &[&str]| verbs.iter().any(|verb| name.to_ascii_lowercase().starts_with(verb));
-    match () {
-        _ if starts_with(&["read", "view", "get_file_content", "get_file_text"]) => Some(Kind::Read),
-        _ if starts_with(&["write", "edit"]) => Some(Kind::Edit),
+    let verb_length = 1 + name.bytes().skip(1).take_while(u8::is_ascii_lowercase).count();
+    match &*name.get(..verb_length)?.to_ascii_lowercase() {
+        "read" | "view" => Some(Kind::Read),
+        "write" | "edit" => Some(Kind::Edit),
         _ => None,
     }
 }
 
 /// A relative path is left out: it starts from the server's folder, or from a repository elsewhere.
 pub fn paths_in(input: Option<&RawValue>) -> impl Iterator<Item = String> {
-    let Input { path, paths, file_path } = shaped(input);
-    let named = [path, paths, file_path].into_iter().flat_map(|field| field.texts);
-    named.filter(|path| paths::is_absolute(path) || path.starts_with('~'))
+    let Input { path, paths, file_path, camel_case_path, dry_run } = shaped(input);
+    let is_dry = shaped::<bool>(dry_run);
+    let named = [path, paths, file_path, camel_case_path].into_iter().flat_map(|field| field.texts);
+    named.filter(move |path| !is_dry && (paths::is_absolute(path) || path.starts_with('~')))
+}
+
+/// An address, a pattern or a range of lines can stand where a path does, and must not be kept.
+pub fn is_file(path: &str, reach: &Reach) -> bool {
+    let is_plain =
+        || !path.get(2..).unwrap_or_default().contains(|c: char| c.is_control() || "?*:=;|\"<>{}#".contains(c));
+    reach.file_type(path).map_or_else(|| is_plain() && !paths::extension(path).is_empty(), |kind| kind.is_file())
 }
