@@ -141,7 +141,8 @@ fn a_command_past_a_limit_is_skipped_and_the_rest_counted() {
     home.save(session.bash(&format!("{run} 99999999999999999999>x"), 0, ""));
     home.save(session.bash(&format!("{run} {} {}", "{a,".repeat(15), "x"), 0, ""));
     home.save(session.bash(&format!("{run} <<-$( (( then "), 0, ""));
-    assert_eq!(home.rows("usage", "runs"), ["2"]);
+    home.save(session.bash(&format!("{run} <<'\"' "), 0, ""));
+    assert_eq!(home.rows("usage", "runs"), ["3"]);
     assert!(!home.stderr("usage").contains("panicked"));
     assert!(home.stderr("usage").contains("8 unparsable shell commands"));
 }

@@ -34,7 +34,8 @@ pub fn parse(text: &str) -> Option<ast::Program> {
 /// Such a `<<` is nearly always inside a string, where changing it does no harm.
 fn without_odd_openers(text: &str) -> Cow<'_, str> {
     static OPENER: LazyLock<Regex> = LazyLock::new(|| {
-        let delimiter = r#"'[^'\n]+'|"[^"\n$`\\]+"|\\?[0-9A-Za-z_\x{80}-\x{10FFFF}][0-9A-Za-z_.\x{80}-\x{10FFFF}-]*"#;
+        let delimiter =
+            r#"'[^'"\n\\]+'|"[^"'\n$`\\]+"|\\?[0-9A-Za-z_\x{80}-\x{10FFFF}][0-9A-Za-z_.\x{80}-\x{10FFFF}-]*"#;
         Regex::new(&format!(r"(<(?:(?:\\\n)*<)+)(-?[ \t]*(?:{delimiter})(?:[ \t\r\n|;&)>]|$))?")).unwrap()
     });
     OPENER.replace_all(text, |opener: &Captures| match (&opener[1], opener.get(2)) {
