@@ -43,11 +43,11 @@ impl Dataset<'_> {
         let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
         let manifests = self.catalog()?.seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
         let appeared: HashMap<&str, Instant> = manifests.map(|((id, ..), seen)| (id.as_str(), seen.appeared)).collect();
-        let (mut offered, mut with_listing) = (HashMap::<&str, u64>::default(), HashSet::default());
-        for offer in self.offers() {
-            *offered.entry(&offer.skill.id).or_default() += 1;
-            with_listing.insert(offer.session.id.as_str());
-        }
+        let with_listing: HashSet<&str> = self.offers().iter().map(|offer| offer.session.id.as_str()).collect();
+        let overall = self.cost(&Filter::default())?.rows;
+        let offers: HashMap<&str, u64> =
+            overall.iter().map(|row| (row.skill_id.as_str(), row.sessions_offered)).collect();
+        let offered = |skill: &CostRow| offers.get(skill.skill_id.as_str()).copied().unwrap_or(0);
         let local_chances = |skill: &CostRow| {
             let since = appeared.get(skill.skill_id.as_str()).copied().unwrap_or_default();
             let later = &self.events.sessions[self.events.sessions.partition_point(|session| session.start < since)..];
@@ -57,20 +57,12 @@ impl Dataset<'_> {
             }
             // A recorded listing says for sure whether the session had the skill.
             let unrecorded = later.filter(|session| !with_listing.contains(session.id.as_str())).count() as u64;
-            unrecorded + offered.get(skill.skill_id.as_str()).unwrap_or(&0)
+            unrecorded + offered(skill)
         };
-        let overall = self.exports.as_ref().map(|_| self.cost(&Filter::default())).transpose()?;
-        let exported_offers: HashMap<&str, u64> = overall
-            .iter()
-            .flat_map(|cost| &cost.rows)
-            .map(|row| (row.skill_id.as_str(), row.sessions_offered))
-            .collect();
         let describe = |skill: &CostRow| {
             let chances = match self.exports {
                 // Exports do not say when a skill was installed.
-                Some(_) if skill.listing_tokens > 0 => {
-                    exported_offers.get(skill.skill_id.as_str()).copied().unwrap_or(0)
-                }
+                Some(_) if skill.listing_tokens > 0 => offered(skill),
                 Some(_) => all_sessions,
                 None => local_chances(skill),
             };

@@ -84,6 +84,7 @@ impl<'de, Object: Deserialize<'de>> Visitor<'de> for AnyShape<Object> {
 pub fn shaped<'a, T: Deserialize<'a> + Default>(raw: Option<&'a RawValue>) -> T {
     raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }
+
 /// A raw field that is one string or a list of parts.
 pub fn text_in(raw: Option<&RawValue>) -> Loose<Part> {
     shaped(raw)

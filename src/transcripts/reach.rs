@@ -145,6 +145,11 @@ impl Reach {
         self.file_type(path).is_some_and(|kind| kind.is_file())
     }
 
+    /// Whether a path is a file. For one that is not on disk, its ending has to tell.
+    pub fn may_be_file(&self, path: &str) -> bool {
+        self.file_type(path).map_or_else(|| !paths::extension(path).is_empty(), |kind| kind.is_file())
+    }
+
     /// The skill file that a bare command name runs.
     pub fn command(&self, name: &str) -> Option<&str> {
         self.commands.get(name).map(String::as_str)

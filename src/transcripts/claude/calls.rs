@@ -122,7 +122,9 @@ impl Reader<'_> {
                         .or(input.notebook_path)
                         .or(input.path)
                         .and_then(|path| self.resolve(&path, &place.cwd));
-                    let Some(path) = path.filter(|path| kind != Kind::Search || shell::is_file(path)) else { continue };
+                    let Some(path) = path.filter(|path| kind != Kind::Search || self.reach.may_be_file(path)) else {
+                        continue;
+                    };
                     let mut seen = observe(self, Via::Tool);
                     let (offset, limit) = (number(input.offset), number(input.limit));
                     if offset.or(limit).is_some() {

@@ -102,7 +102,6 @@ impl Reader<'_> {
                 }
                 if ending == Ending::Unknown && !self.slots[slot].is_empty() {
                     let call = template.call.clone();
-                    self.has_background = true;
                     self.pending.insert(call, Pending { slot, tool: Tool::Background(analysis, template) });
                 }
             }

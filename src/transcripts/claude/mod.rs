@@ -31,8 +31,6 @@ pub struct Reader<'a> {
     /// The observations of each call, in the order of the calls.
     slots: Vec<Vec<Observation>>,
     pending: HashMap<String, Pending>,
-    /// Some command has gone on running, and may end in a notification.
-    has_background: bool,
     ended: Vec<Ended>,
     /// The slot of the activation that each call id or record uuid belongs to.
     activations: HashMap<String, usize>,
@@ -67,7 +65,6 @@ impl<'a> Reader<'a> {
             transcript: Transcript::new(Agent::Claude),
             slots: Vec::new(),
             pending: HashMap::default(),
-            has_background: false,
             ended: Vec::new(),
             activations: HashMap::default(),
             unanswered: Vec::new(),
@@ -217,7 +214,7 @@ impl RecordReader for Reader<'_> {
             || (!self.unanswered.is_empty() && (has(finder!("\"user\"")) || has(finder!("\"assistant\""))))
             || (self.moving_message.is_some() && has(finder!("\"input\"")))
             || answered.any(|call| self.pending.contains_key(call) || self.moving_message.is_some())
-            || (self.has_background && has(finder!("task-notification")))
+            || (!self.pending.is_empty() && has(finder!("task-notification")))
     }
 
     /// Older clients open a resumed session's file with the records of the one before it.

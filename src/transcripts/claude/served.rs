@@ -45,5 +45,5 @@ pub fn paths_in(input: Option<&RawValue>) -> impl Iterator<Item = String> {
 pub fn is_file(path: &str, reach: &Reach) -> bool {
     let is_plain =
         || !path.get(2..).unwrap_or_default().contains(|c: char| c.is_control() || "?*:=;|\"<>{}#".contains(c));
-    reach.file_type(path).map_or_else(|| is_plain() && !paths::extension(path).is_empty(), |kind| kind.is_file())
+    reach.has_file(path) || (is_plain() && reach.may_be_file(path))
 }

@@ -12,15 +12,11 @@ pub enum Piece<'a> {
         is_field: bool,
     },
     String(&'a str),
-    Opening(Bracket),
+    ObjectStart,
+    ObjectEnd,
+    ArrayStart,
     /// It comes with the text that follows.
-    Closing(Bracket, &'a str),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Bracket {
-    Object,
-    Array,
+    ArrayEnd(&'a str),
 }
 
 /// How an expression starts, and the text after that start.
@@ -64,10 +60,10 @@ fn piece<'a>(found: &Captures<'a>, text: &'a str) -> Option<Piece<'a>> {
         }
         (Some("+="), _) => named(Start::Other, false),
         (Some(_), _) => return None,
-        (None, "{") => Piece::Opening(Bracket::Object),
-        (None, "[") => Piece::Opening(Bracket::Array),
-        (None, "}") => Piece::Closing(Bracket::Object, rest),
-        (None, "]") => Piece::Closing(Bracket::Array, rest),
+        (None, "{") => Piece::ObjectStart,
+        (None, "[") => Piece::ArrayStart,
+        (None, "}") => Piece::ObjectEnd,
+        (None, "]") => Piece::ArrayEnd(rest),
         (None, string) if string.starts_with(['"', '\'', '`']) => Piece::String(string),
         (None, _) => {
             let stands_alone = before.trim_end_matches([' ', '\t']).ends_with(['{', ',', '\n'])

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::{Captures, Regex};
 
-use super::javascript::{self, Bracket, Piece, Start, Value};
+use super::javascript::{self, Piece, Start, Value};
 use crate::paths;
 
 /// Constants and folders are copied up to this many bytes in all, since copies can multiply.
@@ -72,10 +72,10 @@ impl<'a> Script<'a> {
                     strings.extend(text);
                 }
             }
-            Piece::Opening(Bracket::Object) => self.open.push(Open::Object(Object::default())),
-            Piece::Opening(Bracket::Array) => self.open.push(Open::Array(Vec::new())),
-            Piece::Closing(Bracket::Object, _) => self.close_object(),
-            Piece::Closing(Bracket::Array, rest) => self.close_array(rest),
+            Piece::ObjectStart => self.open.push(Open::Object(Object::default())),
+            Piece::ArrayStart => self.open.push(Open::Array(Vec::new())),
+            Piece::ObjectEnd => self.close_object(),
+            Piece::ArrayEnd(rest) => self.close_array(rest),
         }
     }
 

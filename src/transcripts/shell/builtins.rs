@@ -68,8 +68,9 @@ impl Shell<'_> {
                 return None;
             }
             "ls" if !arguments.has('l') && !arguments.operands.is_empty() => {
-                let is_named =
-                    |path: &str| arguments.has('d') || self.resolve(path).is_some_and(|path| super::is_file(&path));
+                let is_named = |path: &str| {
+                    arguments.has('d') || self.resolve(path).is_some_and(|path| self.reach.may_be_file(&path))
+                };
                 operands().map(|path| is_named(path).then(|| path.into())).collect()
             }
             "find" => self.find(words),

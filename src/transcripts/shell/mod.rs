@@ -18,7 +18,6 @@ mod walk;
 mod wildcards;
 
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -99,11 +98,6 @@ pub fn may_change_folder(command: &str) -> bool {
     static MOVES: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i-u)\b(?:cd|pushd|popd|sl|chdir)\b|-Location").unwrap());
     MOVES.is_match(command)
-}
-
-/// Whether a path is a file. For one that is not on disk, its ending has to tell.
-pub fn is_file(path: &str) -> bool {
-    Path::new(path).metadata().map_or_else(|_| !paths::extension(path).is_empty(), |metadata| metadata.is_file())
 }
 
 /// Whether a word that names nothing on disk is a path all the same. A pattern, program or address

@@ -1,8 +1,8 @@
 //! What ordinary programs do with the files they are given.
 
+use super::UNKNOWN;
 use super::arguments::Arguments;
 use super::state::{Printed, Shell, Stdin};
-use super::{UNKNOWN, is_file};
 use crate::paths;
 use crate::skills::{MANIFEST, identity, roles};
 use crate::words::Kind;
@@ -230,7 +230,7 @@ impl Shell<'_> {
         }
         let has_pattern = arguments.value("-e -f --regexp --file").is_some();
         for word in arguments.operands.iter().skip((!has_pattern).into()) {
-            if self.resolve(word).is_some_and(|path| self.reach.covers(&path) && is_file(&path)) {
+            if self.resolve(word).is_some_and(|path| self.reach.covers(&path) && self.reach.may_be_file(&path)) {
                 self.touch(Kind::Search, word);
             }
         }
@@ -241,7 +241,7 @@ impl Shell<'_> {
         let named_folder = arguments.value("-t --target-directory");
         let Some(target) = named_folder.or_else(|| arguments.operands.pop()) else { return };
         let is_folder = |shell: &Self, word: &str| {
-            word.ends_with(['/', '.']) || shell.resolve(word).is_some_and(|path| !is_file(&path))
+            word.ends_with(['/', '.']) || shell.resolve(word).is_some_and(|path| !shell.reach.may_be_file(&path))
         };
         for source in &arguments.operands {
             if !is_folder(self, source) {
