@@ -28,7 +28,8 @@ touched AS (
         COUNT(*) FILTER (WHERE kind <> 'edit' AND context <> 'authoring' AND outcome = 'missing') AS missing,
         COUNT(*) FILTER (WHERE kind <> 'edit' AND context <> 'authoring' AND outcome = 'refused') AS refused,
         COUNT(*) FILTER (WHERE too_large AND context <> 'authoring') AS too_large,
-        COUNT(*) FILTER (WHERE kind = 'edit' AND happened AND context = 'active') AS writes,
+        COUNT(*) FILTER (WHERE kind = 'edit' AND happened AND context <> 'authoring') AS writes,
+        COUNT(*) FILTER (WHERE kind = 'run' AND happened AND NOT is_load) AS other_runs,
         MAX(time) FILTER (WHERE is_load) AS last_loaded
     FROM events
     WHERE file IS NOT NULL
@@ -64,6 +65,7 @@ SELECT
     COALESCE(touched.refused, 0) AS refused,
     COALESCE(touched.too_large, 0) AS too_large,
     COALESCE(touched.writes, 0) AS writes,
+    COALESCE(touched.other_runs, 0) AS other_runs,
     COALESCE(per_skill.activations, 0) AS activations,
     files.bytes,
     files.bytes IS NOT NULL AS on_disk,

@@ -24,9 +24,19 @@ pub fn read_regular_file(path: impl AsRef<Path>, size: u64) -> io::Result<String
     if size > MAX_TEXT_BYTES {
         return Err(io::Error::other(format!("it is over the limit of {} MiB of text", MAX_TEXT_BYTES >> 20)));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    fs::File::open(path)?.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    read_start(path, size, MAX_TEXT_BYTES)
+}
+
+/// At most `limit` bytes of a regular file of about this size, as text.
+pub fn read_start(path: impl AsRef<Path>, size: u64, limit: u64) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(size.min(limit) as usize);
+    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Whether what was read as text is some other kind of data.
+pub fn looks_binary(text: &str) -> bool {
+    text.as_bytes()[..text.len().min(1024)].contains(&0)
 }
 
 /// Reads a JSON file. One that is absent or empty is `null`.
@@ -34,9 +44,21 @@ pub fn read_json(path: impl AsRef<Path>) -> io::Result<Value> {
     match read_text(path) {
         Ok(text) if text.trim().is_empty() => Ok(Value::Null),
         Ok(text) => Ok(serde_json::from_str(&text)?),
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Value::Null),
+        Err(error) if is_absent(&error) => Ok(Value::Null),
         Err(error) => Err(error),
     }
+}
+
+/// Whether an error only says that there is no such file.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename)
+}
+
+pub fn has_hard_links(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return metadata.is_file() && std::os::unix::fs::MetadataExt::nlink(metadata) > 1;
+    #[cfg(not(unix))]
+    return metadata.is_symlink();
 }
 
 /// One value, or each of a list.

@@ -10,7 +10,12 @@ pub fn number(value: u64) -> String {
 /// `1 file` or `2 files`.
 pub fn count(value: impl TryInto<u64>, noun: &str) -> String {
     let value = value.try_into().unwrap_or_default();
-    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+    let ending = match value {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(value))
 }
 
 /// `12345` as `12.3k`, for estimates.
@@ -21,6 +26,13 @@ pub fn rounded(value: u64) -> String {
         99_950..999_500 => format!("{:.0}k", value as f64 / 1e3),
         _ => format!("{:.1}M", value as f64 / 1e6),
     }
+}
+
+/// `12345` as `12.3 kB`.
+pub fn bytes(value: u64) -> String {
+    let rounded = rounded(value);
+    let (number, prefix) = rounded.split_at(rounded.trim_end_matches(char::is_alphabetic).len());
+    format!("{number} {prefix}B")
 }
 
 /// A share as a percentage that reads 0% or 100% only when it is exactly that.

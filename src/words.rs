@@ -19,6 +19,17 @@ macro_rules! words {
             }
         }
 
+        impl std::str::FromStr for $name {
+            type Err = anyhow::Error;
+
+            fn from_str(word: &str) -> anyhow::Result<Self> {
+                match word {
+                    $($word => Ok(Self::$variant),)+
+                    _ => anyhow::bail!("`{word}` means nothing to this skillstats; a newer one may have written it"),
+                }
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 formatter.pad(self.as_str())

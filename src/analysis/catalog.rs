@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::calendar::Instant;
 use crate::history::{FileKey, Sighting};
-use crate::skills::references::{Content, Graph, Link};
+use crate::skills::references::{Content, Graph};
 use crate::skills::roles::Role;
 use crate::skills::{Identity, Installed, Inventory, MANIFEST};
 use crate::words::Agent;
@@ -52,19 +52,16 @@ pub struct SightingFacts {
     pub since: Instant,
 }
 
-pub struct Catalog {
+pub struct Catalog<'a> {
+    pub graph: Graph<'a>,
     pub files: Vec<FileFacts>,
-    pub links: Vec<Link>,
-    /// For each skill, its symbolic links that lead nowhere.
-    pub broken_links: HashMap<String, Vec<String>>,
     pub sightings: Vec<SightingFacts>,
     /// What the disk shows now, joined with what history remembered.
     pub seen: Vec<(FileKey, Sighting)>,
-    pub remembered: HashMap<FileKey, Sighting>,
 }
 
-impl Catalog {
-    pub fn new(inventory: &Inventory, remembered: HashMap<FileKey, Sighting>, now: Instant) -> Self {
+impl<'a> Catalog<'a> {
+    pub fn new(inventory: &'a Inventory, remembered: &HashMap<FileKey, Sighting>, now: Instant) -> Self {
         let graph = Graph::build(inventory);
         let (mut files, mut sightings, mut seen) = (Vec::new(), Vec::new(), Vec::new());
         let mut versions: HashMap<(&str, &str), Vec<&str>> = HashMap::default();
@@ -121,8 +118,6 @@ impl Catalog {
                 }
             }
         }
-        let broken_links =
-            graph.skills.into_iter().map(|skill| (skill.identity.id.clone(), skill.listing.broken_links)).collect();
-        Self { files, links: graph.links, broken_links, sightings, seen, remembered }
+        Self { graph, files, sightings, seen }
     }
 }

@@ -7,10 +7,12 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 
 use super::cost::Cost;
+use super::dataset::Dataset;
 use super::files::{FileRow, Rollup};
+use super::filter::Filter;
+use super::queries;
 use super::trend::Buckets;
 use super::usage::{Labels, Usage};
-use super::{Dataset, Filter, queries};
 use crate::phrase;
 use crate::words::{Verdict, words};
 
@@ -171,6 +173,6 @@ impl Chart {
 
 impl Dataset<'_> {
     pub fn daily_loads(&self, filter: &Filter) -> Result<Vec<DailyLoads>> {
-        self.rows(queries::DAILY_LOADS, filter)
+        self.tables.rows(queries::DAILY_LOADS, filter)
     }
 }

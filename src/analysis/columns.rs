@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use polars::prelude::*;
 use rayon::prelude::*;
 
-use super::Assumptions;
+use super::assumptions::Assumptions;
 use crate::calendar;
 
 pub enum Values<T> {

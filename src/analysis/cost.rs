@@ -4,7 +4,9 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, Filter, queries};
+use super::dataset::Dataset;
+use super::filter::Filter;
+use super::queries;
 use crate::calendar::{self, DAY};
 use crate::words::Agent;
 
@@ -56,7 +58,7 @@ pub struct Cost {
 
 impl Dataset<'_> {
     pub fn cost(&self, filter: &Filter) -> Result<Cost> {
-        let rows: Vec<CostRow> = self.rows(queries::COST, filter)?;
+        let rows: Vec<CostRow> = self.tables.rows(queries::COST, filter)?;
         let sum = |field: fn(&CostRow) -> u64| rows.iter().map(field).sum();
         let totals = CostTotals {
             listing: sum(|row| row.listing_total),
@@ -64,7 +66,8 @@ impl Dataset<'_> {
             resources: sum(|row| row.resource_total),
             total: sum(|row| row.total),
         };
-        let listing = ListingCost { budget: self.assumptions.listing_budget(), ..longest_listing(&rows, filter.agent) };
+        let listing =
+            ListingCost { budget: self.assumptions().listing_budget(), ..longest_listing(&rows, filter.agent) };
         Ok(Cost { rows, listing, totals })
     }
 }

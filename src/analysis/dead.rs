@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use super::dataset::Dataset;
 use super::files::{self, FileRow};
+use super::filter::Filter;
+use super::queries;
 use super::unused::UnusedSkill;
 use super::usage::UsageRow;
-use super::{Dataset, Filter, queries, verdicts};
 use crate::calendar::{self, Instant};
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
@@ -46,9 +48,12 @@ pub struct Dead {
 
 impl Dataset<'_> {
     pub fn dead(&self, filter: &Filter, stale_before: Option<Instant>) -> Result<Dead> {
-        let (files, judged, cost) = (self.files(filter)?, self.judgements()?, self.cost(filter)?);
-        let overall: Vec<UsageRow> = self.rows(queries::USAGE, &Filter::default())?;
-        let used = verdicts::used_skills(&overall);
+        let (files, cost) = (self.files(filter)?, self.cost(filter)?);
+        let overall: Vec<UsageRow> = self.tables.rows(queries::USAGE, &Filter::default())?;
+        let used: HashSet<&str> = overall.iter().filter(|row| row.is_used()).map(|row| row.skill_id.as_str()).collect();
+        let all_time: Vec<FileRow> = if stale_before.is_some() { self.files(&Filter::default())? } else { Vec::new() };
+        let last_loads: HashMap<(&str, &str), &String> =
+            all_time.iter().filter_map(|row| Some(((&*row.skill_id, &*row.file), row.last_loaded.as_ref()?))).collect();
         let managers: HashMap<&str, &String> =
             cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
         let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
@@ -57,12 +62,11 @@ impl Dataset<'_> {
         let judged_files = files.iter().filter(|row| row.on_disk).count();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
-            let last_loaded = judged
-                .get(&file.skill_id, &file.file)
-                .and_then(|overall| calendar::parse_instant(overall.last_loaded.as_ref()?));
+            let last_loaded =
+                last_loads.get(&(&*file.skill_id, &*file.file)).and_then(|time| calendar::parse_instant(time));
             let stale_since = last_loaded.filter(|last| Some(*last) < stale_before);
             if let Some(last) = stale_since {
-                file.reason = format!("last loaded on {}", self.assumptions.calendar.day(last));
+                file.reason = format!("last loaded on {}", self.assumptions().calendar.day(last));
             }
             if file.verdict.is_dead() || stale_since.is_some() {
                 let manager = managers.get(file.skill_id.as_str()).map(|manager| (*manager).clone());
@@ -83,7 +87,7 @@ impl Dataset<'_> {
                 }
             }
         }
-        rows.sort_by_key(|row| (row.stale, row.file.verdict, Reverse(row.file.bytes)));
+        rows.sort_by_key(|row| (row.stale, row.file.verdict, !row.file.removable, Reverse(row.file.bytes)));
         waiting.sort_by_key(|skill| Reverse(skill.tokens));
         Ok(Dead { rows, waiting, unused_skills: self.unused_skills(&cost.rows, &used)?, absent_skills, judged_files })
     }

@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::changes::{self, Change};
 use super::charts::Chart;
 use super::cost::Cost;
+use super::dataset::Dataset;
 use super::dead::Dead;
 use super::files::{self, FileRow};
+use super::filter::Filter;
 use super::trend::Buckets;
 use super::usage::{Coverage, Labels, Totals, Usage};
-use super::{Dataset, Filter};
 use crate::calendar::{self, Calendar, DAY, Instant, Window};
 
 /// Charts over time look back at least this far, so that a change shows against what went before.
@@ -85,7 +86,7 @@ impl Period {
 
 impl Dataset<'_> {
     pub fn digest(&self, period: Period, filter: &Filter, keeps_paths: bool) -> Result<Digest> {
-        let calendar = self.assumptions.calendar;
+        let calendar = self.assumptions().calendar;
         let previous = period.previous(&calendar);
         let (now, before) = (filter.during(period.window()), filter.during(previous.window()));
         let (mut usage, mut files, mut dead, mut cost) =
@@ -96,7 +97,7 @@ impl Dataset<'_> {
         let (mut long_usage, loads, mut long_files) =
             (self.usage(&longer)?, self.daily_loads(&longer)?, self.files(&longer)?);
         if !keeps_paths {
-            let privacy = super::privacy::Privacy(&self.inventory.locations);
+            let privacy = super::privacy::Privacy(&self.inventory().locations);
             usage
                 .rows
                 .iter_mut()

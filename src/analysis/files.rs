@@ -3,12 +3,14 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, Filter, queries};
+use super::dataset::Dataset;
+use super::filter::Filter;
+use super::queries;
 use crate::phrase;
+use crate::verdicts::{Loads, Place};
 use crate::words::Verdict;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct FileRow {
     pub skill: String,
     pub file: String,
@@ -17,8 +19,14 @@ pub struct FileRow {
     pub load_rate: Option<f64>,
     pub tokens: Option<u64>,
     pub last_loaded: Option<String>,
+    #[serde(skip_deserializing)]
     pub verdict: Verdict,
+    /// It is an orphan that passed every test for removal.
+    #[serde(skip_deserializing)]
+    pub removable: bool,
+    #[serde(skip_deserializing)]
     pub reason: String,
+    #[serde(skip_deserializing)]
     pub chances: u64,
     pub inputs: u64,
     pub searches: u64,
@@ -33,12 +41,9 @@ pub struct FileRow {
     pub on_disk: bool,
     pub scope: String,
     pub skill_id: String,
-    /// A hook or another skill depends on it.
+    /// The last link on the shortest way to it.
     #[serde(skip)]
-    pub needed_from_outside: bool,
-    /// The file that leads to it on the shortest way there.
-    #[serde(skip)]
-    pub led_from: Option<String>,
+    pub pointer: Option<Place>,
 }
 
 /// Fewer failures than this are bad luck.
@@ -46,11 +51,11 @@ const LEAST_FAILURES: u64 = 2;
 
 impl FileRow {
     pub fn loads(&self) -> u64 {
-        self.reads + self.runs + self.inputs + self.searches
+        self.loads_by_kind().total()
     }
 
-    pub fn is_used(&self) -> bool {
-        self.loads() > 0 || (self.file == crate::skills::MANIFEST && self.activations > 0)
+    pub fn loads_by_kind(&self) -> Loads {
+        Loads { reads: self.reads, runs: self.runs, inputs: self.inputs, searches: self.searches }
     }
 
     /// The share of runs that failed, among those whose outcome is known.
@@ -64,7 +69,7 @@ impl FileRow {
 
     /// False for dependencies and saved work, even once they have been loaded.
     pub fn is_authored(&self) -> bool {
-        let is_saved_work = self.writes > 0 && self.led_from.is_none() && self.file != crate::skills::MANIFEST;
+        let is_saved_work = self.writes > 0 && self.pointer.is_none() && self.file != crate::skills::MANIFEST;
         self.verdict != Verdict::Generated
             && !is_saved_work
             && crate::skills::roles::Role::of(&self.file).as_generated().is_none()
@@ -72,13 +77,6 @@ impl FileRow {
 
     pub fn is_missed(&self) -> bool {
         self.missing > 0 && !self.on_disk
-    }
-
-    /// How the loads read in a few words, such as `3 reads, 1 run`.
-    pub fn loads_in_words(&self) -> String {
-        let counts = [(self.reads, "read"), (self.runs, "run"), (self.inputs, "input"), (self.searches, "search")];
-        let said = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| phrase::count(count, noun));
-        said.collect::<Vec<_>>().join(", ").replace("searchs", "searches")
     }
 
     /// The ways in which loading this file went wrong.
@@ -137,15 +135,17 @@ pub fn is_active(files: &[FileRow]) -> bool {
 impl Dataset<'_> {
     /// The counts follow the filter. The verdicts rest on all history.
     pub fn files(&self, filter: &Filter) -> Result<Vec<FileRow>> {
-        let judged = self.judgements()?;
-        if *filter == Filter::default() {
-            return Ok(judged.rows.clone());
-        }
-        let mut rows: Vec<FileRow> = self.rows(queries::FILES, filter)?;
+        let mut rows: Vec<FileRow> = self.tables.rows(queries::FILES, filter)?;
+        let judgements = self.judgements()?;
         for row in &mut rows {
-            if let Some(overall) = judged.get(&row.skill_id, &row.file) {
-                (row.verdict, row.reason, row.chances) = (overall.verdict, overall.reason.clone(), overall.chances);
-                row.led_from.clone_from(&overall.led_from);
+            let Some(judgement) = judgements.get(&row.skill_id, &row.file) else { continue };
+            (row.verdict, row.reason) = (judgement.reason.verdict(), judgement.reason.to_string());
+            (row.chances, row.pointer) = (judgement.chances, judgement.pointer.clone());
+            if row.verdict == Verdict::Orphan {
+                match self.removable()?.get(&row.skill_id, &row.file) {
+                    Ok(_) => row.removable = true,
+                    Err(obstacle) => row.reason += &format!("; {obstacle}"),
+                }
             }
         }
         Ok(rows)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use polars::prelude::*;
 
-use super::tables::Table;
+use super::schema::Table;
 use crate::calendar::Window;
 use crate::paths;
 use crate::words::Agent;

@@ -1,7 +1,8 @@
 //! Holds events and the inventory as polars frames, and answers questions about them.
 //!
-//! Every aggregate is a file in `queries/`. What SQL cannot say, such as a verdict, is here.
+//! Every aggregate is a file in `queries/`. Nothing here writes, except to make an export.
 
+mod assumptions;
 pub(crate) mod catalog;
 pub mod changes;
 pub mod charts;
@@ -13,17 +14,23 @@ pub mod digest;
 pub mod exports;
 pub mod files;
 mod filter;
+mod judgements;
+mod local;
 mod privacy;
 pub mod queries;
+mod removable;
 mod rows;
+pub mod schema;
 pub mod sections;
 mod sql;
-pub mod tables;
+mod tables;
 pub mod trend;
 pub mod unused;
 pub mod usage;
-pub mod verdicts;
 
-pub use dataset::{Assumptions, Dataset};
+pub use assumptions::Assumptions;
+pub use dataset::Dataset;
 pub use filter::Filter;
+pub use local::Local;
 pub use rows::{Answer, Rows};
+pub use tables::Tables;

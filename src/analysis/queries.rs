@@ -1,6 +1,6 @@
 //! The queries that ship in the binary.
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Query(&'static str);
 
 macro_rules! shipped {

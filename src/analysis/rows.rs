@@ -1,13 +1,13 @@
 //! A finished result: named columns and rows of plain values. Every format renders these.
 
-use anyhow::Result;
-use polars::prelude::{AnyValue, DataFrame, TimeUnit};
+use anyhow::{Context, Result};
+use polars::prelude::{AnyValue, DataFrame, DataType, TimeUnit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
 use serde_json::{Map, Value};
 
-use crate::calendar;
+use crate::calendar::{self, Instant};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Rows {
@@ -36,6 +36,7 @@ fn plain(value: AnyValue) -> Value {
 }
 
 /// A query's result, which takes far less memory than its [`Rows`] do.
+#[derive(Clone)]
 pub struct Answer(pub(super) DataFrame);
 
 impl Answer {
@@ -47,6 +48,32 @@ impl Answer {
         Rows::of_frame(&self.0)
     }
 
+    /// Each of these gives one column's values. A column that is absent or of another type is an error.
+    pub fn optional_texts(&self, column: &str) -> Result<Vec<Option<&str>>> {
+        Ok(self.0.column(column)?.str()?.iter().collect())
+    }
+
+    pub fn texts(&self, column: &str) -> Result<Vec<&str>> {
+        whole(column, self.0.column(column)?.str()?.iter())
+    }
+
+    pub fn flags(&self, column: &str) -> Result<Vec<bool>> {
+        whole(column, self.0.column(column)?.bool()?.iter())
+    }
+
+    pub fn optional_counts(&self, column: &str) -> Result<Vec<Option<u64>>> {
+        let numbers = self.0.column(column)?.strict_cast(&DataType::Int64)?;
+        Ok(numbers.i64()?.iter().map(|number| number?.try_into().ok()).collect())
+    }
+
+    pub fn counts(&self, column: &str) -> Result<Vec<u64>> {
+        whole(column, self.optional_counts(column)?.into_iter())
+    }
+
+    pub fn times(&self, column: &str) -> Result<Vec<Instant>> {
+        whole(column, self.0.column(column)?.datetime()?.physical().iter())
+    }
+
     pub fn last(&self, count: usize) -> Rows {
         Rows::of_frame(&self.0.tail(Some(count)))
     }
@@ -56,6 +83,10 @@ impl Answer {
         const ROWS: usize = 1024;
         (0..self.row_count().max(1)).step_by(ROWS).map(|start| Rows::of_frame(&self.0.slice(start as i64, ROWS)))
     }
+}
+
+fn whole<T>(column: &str, values: impl Iterator<Item = Option<T>>) -> Result<Vec<T>> {
+    values.collect::<Option<_>>().with_context(|| format!("a row has no value for `{column}`"))
 }
 
 impl Rows {

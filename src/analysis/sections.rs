@@ -4,9 +4,12 @@ use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
+use super::dataset::Dataset;
 use super::files::FileRow;
-use super::{Dataset, Filter, queries};
-use crate::skills::{MANIFEST, roles};
+use super::filter::Filter;
+use super::queries;
+use crate::file_kinds;
+use crate::skills::MANIFEST;
 use crate::{disk, paths};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -62,14 +65,14 @@ fn headings(text: &str) -> Vec<(u64, usize, Option<String>)> {
 impl Dataset<'_> {
     /// By heading for Markdown, and otherwise cut where the reads start and stop.
     pub fn sections(&self, row: &FileRow, filter: &Filter) -> Result<Sections> {
-        let mut ranges: Vec<Range> = self.rows(queries::RANGES, &filter.for_skill(&row.skill_id))?;
+        let mut ranges: Vec<Range> = self.tables.rows(queries::RANGES, &filter.for_skill(&row.skill_id))?;
         ranges.retain(|range| range.file == row.file);
         if row.file == MANIFEST && row.activations > 0 {
             ranges.push(Range { file: row.file.clone(), first_line: Some(1), last_line: None, reads: row.activations });
         }
         let text = self
             .path_of(row)
-            .filter(|_| row.tokens.is_some() && !roles::is_secret(&row.file))
+            .filter(|_| row.tokens.is_some() && !file_kinds::is_secret(&row.file))
             .and_then(|path| disk::read_text(path).ok());
         let lines: Vec<&str> = text.iter().flat_map(|text| text.split_inclusive('\n')).collect();
         let seen_length = || {
@@ -106,7 +109,7 @@ impl Dataset<'_> {
                 .map(|lines| lines.iter().map(|line| line.chars().count() as u64).sum());
             let share = (reads > unplaced_reads).then(|| own as f64 / (reads - unplaced_reads) as f64);
             let (skill, file, tokens) =
-                (row.skill.clone(), row.file.clone(), chars.map(|chars| self.assumptions.tokens(chars)));
+                (row.skill.clone(), row.file.clone(), chars.map(|chars| self.assumptions().tokens(chars)));
             Section { skill, file, heading, level, first_line, last_line, reads: own, share, tokens }
         };
         Ok(Sections { rows: starts.into_iter().zip(ends).map(section).collect(), reads, unplaced_reads })
@@ -114,7 +117,7 @@ impl Dataset<'_> {
 
     /// Where a file is on this machine.
     pub fn path_of(&self, row: &FileRow) -> Option<String> {
-        let (_, installed) = self.inventory.installed().find(|(identity, _)| identity.id == row.skill_id)?;
+        let (_, installed) = self.inventory().installed().find(|(identity, _)| identity.id == row.skill_id)?;
         Some(format!("{}/{}", installed.root(), row.file))
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use polars::prelude::PolarsError;
 use regex::Regex;
 
-use super::tables::Table;
+use super::schema::Table;
 use crate::phrase;
 
 /// The tables that `sql` may use, each with the columns that it may use. Only those get built.

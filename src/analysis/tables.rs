@@ -1,190 +1,104 @@
-//! The tables that queries see, column by column.
+//! The tables of this machine and of exports as one, and SQL over them. Asking never writes.
 
-use std::sync::Arc;
+use std::cell::RefCell;
 
-use super::catalog::{FileFacts, SightingFacts, SkillFacts};
-use super::columns::Derivation::{Day, Machine, Tokens, Week};
-use super::columns::Values::{Derived, Flag, Number, Text, Time};
-use super::columns::{Definition, Description};
-use crate::events::{Event, Offer, Session};
-use crate::skills::references::Link;
-use crate::words::words;
+use anyhow::Result;
+use polars::prelude::{DataFrame, IntoLazy};
+use polars::sql::SQLContext;
+use serde::de::DeserializeOwned;
 
-words!(Table {
-    Events = "events",
-    Sessions = "sessions",
-    Listings = "listings",
-    Skills = "skills",
-    Files = "files",
-    Links = "links",
-    Sightings = "sightings",
-});
+use super::assumptions::Assumptions;
+use super::columns::LOCAL_MACHINE;
+use super::exports::Exports;
+use super::filter::Filter;
+use super::local::Local;
+use super::queries::Query;
+use super::rows::Answer;
+use super::schema::Table;
+use super::sql;
 
-impl Table {
-    pub const ALL: [Self; 7] =
-        [Self::Events, Self::Sessions, Self::Listings, Self::Skills, Self::Files, Self::Links, Self::Sightings];
+pub struct Tables<'a> {
+    pub local: Local<'a>,
+    pub exports: Option<Exports>,
+    pub assumptions: Assumptions,
+    /// A report asks the same things for several of its parts.
+    answers: RefCell<Vec<(Query, Filter, Answer)>>,
+}
 
-    pub fn columns(self) -> Vec<Description> {
-        fn describe<T>(definitions: Vec<Definition<T>>) -> Vec<Description> {
-            definitions.iter().map(Definition::describe).collect()
+impl<'a> Tables<'a> {
+    pub fn new(local: Local<'a>, exports: Option<Exports>, assumptions: Assumptions) -> Self {
+        Self { local, exports, assumptions, answers: RefCell::default() }
+    }
+
+    pub fn answer(&self, query: Query, filter: &Filter) -> Result<Answer> {
+        let mut answers = self.answers.borrow_mut();
+        if let Some((_, _, known)) = answers.iter().find(|(known, asked, _)| *known == query && asked == filter) {
+            return Ok(known.clone());
         }
-        match self {
-            Self::Events => describe(events()),
-            Self::Sessions => describe(sessions()),
-            Self::Listings => describe(listings()),
-            Self::Skills => describe(skills()),
-            Self::Files => describe(files()),
-            Self::Links => describe(links()),
-            Self::Sightings => describe(sightings()),
+        let answer = self.run(query.sql(), filter)?;
+        answers.push((query, filter.clone(), answer.clone()));
+        Ok(answer)
+    }
+
+    pub fn rows<T: DeserializeOwned>(&self, query: Query, filter: &Filter) -> Result<Vec<T>> {
+        self.answer(query, filter)?.rows().parse()
+    }
+
+    pub fn run(&self, text: &str, filter: &Filter) -> Result<Answer> {
+        let mut context = SQLContext::new();
+        for (table, columns) in sql::needs(text) {
+            context.register(table.as_str(), self.frame(table, &columns, filter)?.lazy());
         }
+        let result = context.execute(text).and_then(|plan| plan.collect());
+        Ok(Answer(result.map_err(|error| sql::explain(&error, text))?))
     }
 
-    /// The columns that tell one row from another.
-    pub fn key(self) -> &'static [&'static str] {
-        match self {
-            Self::Events => &["id"],
-            Self::Sessions => &["session"],
-            Self::Listings => &["session", "skill_id"],
-            Self::Skills => &["skill_id"],
-            Self::Files => &["skill_id", "file"],
-            Self::Links => &["skill_id", "file", "source_skill_id", "source", "kind"],
-            Self::Sightings => &["machine", "skill_id", "file", "version"],
+    /// Events by time. This machine's are in order already, even within one millisecond.
+    pub fn events_in_order(&self, columns: &str, filter: &Filter) -> Result<Answer> {
+        self.run(
+            &format!("SELECT {columns} FROM events {}", if self.exports.is_some() { "ORDER BY time, id" } else { "" }),
+            filter,
+        )
+    }
+
+    /// Some columns of a table, unfiltered.
+    pub(super) fn columns(&self, table: Table, columns: &[&'static str]) -> Result<Answer> {
+        self.frame(table, columns, &Filter::default()).map(Answer)
+    }
+
+    /// Every column of a table.
+    pub fn whole_table(&self, table: Table, filter: &Filter) -> Result<DataFrame> {
+        self.frame(table, &table.columns().iter().map(|column| column.name).collect::<Vec<_>>(), filter)
+    }
+
+    fn frame(&self, table: Table, wanted: &[&'static str], filter: &Filter) -> Result<DataFrame> {
+        let wanted = if wanted.is_empty() { &["machine"] } else { wanted };
+        let derived: Vec<_> =
+            table.columns().iter().filter_map(|column| Some((column.name, column.derivation?))).collect();
+        let derived: Vec<_> = derived.into_iter().filter(|(name, _)| wanted.contains(name)).collect();
+        let mut stored: Vec<&str> =
+            wanted.iter().copied().filter(|name| derived.iter().all(|(derived, _)| derived != name)).collect();
+        stored.extend(derived.iter().filter_map(|(_, derivation)| derivation.source()).chain(filter.columns(table)));
+        stored.sort_unstable();
+        stored.dedup();
+        let assumptions = self.assumptions;
+        let finish = |frame: DataFrame, machine: &str| -> Result<DataFrame> {
+            let mut frame = filter.apply(table, frame)?;
+            for (name, derivation) in &derived {
+                frame.with_column(derivation.make(name, &frame, machine, &assumptions)?)?;
+            }
+            Ok(frame.select(wanted.iter().copied())?)
+        };
+        let mut frame = finish(self.local.frame(table, &stored)?, LOCAL_MACHINE)?;
+        if let Some(exports) = &self.exports {
+            if table == Table::Sightings {
+                // A fresh checkout says nothing about when teammates got a file.
+                frame = frame.clear();
+            }
+            for part in exports.read(table, &stored, &finish)? {
+                frame.vstack_mut_owned(part)?;
+            }
         }
+        Ok(frame)
     }
-
-    /// Whether its rows happened at a time, as opposed to describing the disk now.
-    pub fn is_timed(self) -> bool {
-        matches!(self, Self::Events | Self::Sessions | Self::Listings)
-    }
-}
-
-const SKILL_ID: &str = "Tells skills with one name apart";
-const SKILL: &str = "The skill's name as a user types it";
-const SCOPE: &str = "personal, project, plugin, managed, command, bundled or other";
-const FILE: &str = "The path within the skill's folder";
-const PROJECT: &str = "The checkout or folder in which the session started";
-const AGENT: &str = "claude or codex";
-const SESSION: &str = "The conversation, its subagents included";
-const VERSION: &str = "The plugin's version; empty outside a plugin cache";
-const TOKENS: &str = "An estimate from chars";
-
-fn common<T>(is_timed: bool, mut own: Vec<Definition<T>>) -> Vec<Definition<T>> {
-    if is_timed {
-        own.push(Definition("day", "The local date, as 2026-12-24", Derived(Day)));
-        own.push(Definition("week", "The local ISO week, as 2026-W52", Derived(Week)));
-    }
-    own.push(Definition("machine", "The machine that exported the row, or local", Derived(Machine)));
-    own
-}
-
-#[rustfmt::skip]
-pub fn events<'a>() -> Vec<Definition<Event<'a>>> {
-    common(true, vec![
-        Definition("id", "Stable across scans and machines", Text(|e| Some(e.id.as_str()))),
-        Definition("time", "When the call was made, in UTC", Time(|e| e.seen.time)),
-        Definition("agent", AGENT, Text(|e| Some(e.session.agent.as_str()))),
-        Definition("session", SESSION, Text(|e| Some(&e.session.id))),
-        Definition("subagent", "The subagent that made the call", Text(|e| e.origin.subagent.as_deref())),
-        Definition("project", PROJECT, Text(|e| e.session.project.as_deref())),
-        Definition("model", "The model that made the call, or answered a typed skill", Text(|e| e.origin.model.as_deref())),
-        Definition("call", "The id of the tool call or of the typed command's record", Text(|e| Some(&e.seen.call))),
-        Definition("kind", "activation, read, run, input, search or edit", Text(|e| Some(e.seen.kind.as_str()))),
-        Definition("skill", SKILL, Text(|e| Some(&e.skill.name))),
-        Definition("scope", SCOPE, Text(|e| Some(e.skill.scope.as_str()))),
-        Definition("skill_id", SKILL_ID, Text(|e| Some(&e.skill.id))),
-        Definition("file", "The path within the skill's folder; null for an activation", Text(|e| e.file)),
-        Definition("trigger", "model, user or preload; activations only", Text(|e| Some(e.seen.trigger?.as_str()))),
-        Definition("via", "tool, shell or mention", Text(|e| Some(e.seen.via.as_str()))),
-        Definition("outcome", "ok, failed, missing, refused or unknown", Text(|e| Some(e.seen.outcome.as_str()))),
-        Definition("happened", "False when the outcome is missing or refused", Flag(|e| e.seen.outcome.happened())),
-        Definition("context", "active, authoring or direct", Text(|e| Some(e.context.as_str()))),
-        Definition("activation", "The id of the activation that an active event follows", Text(|e| Some(e.activation.as_ref()?.as_str()))),
-        Definition("is_load", "A read, run, input or search that happened, other than while authoring", Flag(|e| e.is_load())),
-        Definition("first_line", "The first line read", Number(|e| e.seen.first_line.map(Into::into))),
-        Definition("last_line", "The last line read; null for the end of the file or when unknown", Number(|e| e.seen.last_line.map(Into::into))),
-        Definition("total_lines", "The lines that the file had", Number(|e| e.seen.total_lines.map(Into::into))),
-        Definition("too_large", "The read was refused or cut short for its size", Flag(|e| e.seen.too_large)),
-        Definition("chars", "Characters put in context, where known", Number(|e| e.chars.map(Into::into))),
-        Definition("tokens", TOKENS, Derived(Tokens("chars"))),
-        Definition("version", VERSION, Text(|e| Some(e.version))),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn sessions() -> Vec<Definition<Arc<Session>>> {
-    common(true, vec![
-        Definition("session", SESSION, Text(|s| Some(&s.id))),
-        Definition("agent", AGENT, Text(|s| Some(s.agent.as_str()))),
-        Definition("project", PROJECT, Text(|s| s.project.as_deref())),
-        Definition("time", "Its first record, in UTC", Time(|s| s.start)),
-        Definition("ended", "Its last record, in UTC", Time(|s| s.end)),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn listings() -> Vec<Definition<Offer>> {
-    common(true, vec![
-        Definition("session", SESSION, Text(|o| Some(&o.session.id))),
-        Definition("agent", AGENT, Text(|o| Some(o.session.agent.as_str()))),
-        Definition("project", PROJECT, Text(|o| o.session.project.as_deref())),
-        Definition("time", "When the session was first offered the skill, in UTC", Time(|o| o.time)),
-        Definition("skill", SKILL, Text(|o| Some(&o.skill.name))),
-        Definition("scope", SCOPE, Text(|o| Some(o.skill.scope.as_str()))),
-        Definition("skill_id", SKILL_ID, Text(|o| Some(&o.skill.id))),
-        Definition("chars", "Characters of its entry in the listing", Number(|o| Some(o.chars.into()))),
-        Definition("tokens", TOKENS, Derived(Tokens("chars"))),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn skills<'a>() -> Vec<Definition<SkillFacts<'a>>> {
-    common(false, vec![
-        Definition("skill_id", SKILL_ID, Text(|s| Some(&s.identity.id))),
-        Definition("skill", SKILL, Text(|s| Some(&s.identity.name))),
-        Definition("scope", SCOPE, Text(|s| Some(s.identity.scope.as_str()))),
-        Definition("project", "The folder that a project's own skill belongs to", Text(|s| s.identity.project.as_deref())),
-        Definition("installed", "On disk now, for the project and agent asked about", Flag(|s| s.installed.is_some())),
-        Definition("agents", "The agents it is installed for, with commas between", Text(SkillFacts::agents)),
-        Definition("manager", "The plugin or installer that would restore a deleted file", Text(|s| s.installed?.manager.as_deref())),
-        Definition("listing_chars", "Characters of its entry in the listing; 0 when kept out", Number(SkillFacts::listing_chars)),
-        Definition("listing_tokens", "An estimate from listing_chars", Derived(Tokens("listing_chars"))),
-        Definition("body_chars", "Characters of its instructions", Number(SkillFacts::body_chars)),
-        Definition("body_tokens", "An estimate from body_chars", Derived(Tokens("body_chars"))),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn files() -> Vec<Definition<FileFacts>> {
-    common(false, vec![
-        Definition("skill_id", SKILL_ID, Text(|f| Some(&f.skill_id))),
-        Definition("skill", SKILL, Text(|f| Some(&f.skill))),
-        Definition("file", "The path within the skill's folder; a dependency folder is one row ending in /", Text(|f| Some(&f.file))),
-        Definition("role", "What its path says it is for, such as resource, licence, test or output", Text(|f| Some(f.role.as_str()))),
-        Definition("bytes", "Its size", Number(|f| Some(f.bytes as i64))),
-        Definition("chars", "Its characters; null if it is not text", Number(|f| f.chars.map(|chars| chars as i64))),
-        Definition("tokens", TOKENS, Derived(Tokens("chars"))),
-        Definition("unread", "It could not be searched for references", Flag(|f| f.unread)),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn links() -> Vec<Definition<Link>> {
-    common(false, vec![
-        Definition("skill_id", SKILL_ID, Text(|l| Some(&l.skill_id))),
-        Definition("file", "The file, folder or pattern that is referred to", Text(|l| Some(&l.file))),
-        Definition("source_skill_id", "The skill that refers to it; null for an agent, command or hook", Text(|l| l.source_skill_id.as_deref())),
-        Definition("source", "The file, folder or pattern that refers to it", Text(|l| Some(&l.source))),
-        Definition("line", "The first line that does", Number(|l| l.line.map(Into::into))),
-        Definition("kind", "points, needs, loads, same or includes", Text(|l| Some(l.kind.as_str()))),
-    ])
-}
-
-#[rustfmt::skip]
-pub fn sightings() -> Vec<Definition<SightingFacts>> {
-    common(false, vec![
-        Definition("skill_id", SKILL_ID, Text(|s| Some(&s.skill_id))),
-        Definition("file", FILE, Text(|s| Some(&s.file))),
-        Definition("version", VERSION, Text(|s| Some(&s.version))),
-        Definition("since", "When its chances start; 1970 if it is as old as its skill", Time(|s| s.since)),
-    ])
 }

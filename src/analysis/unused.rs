@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::cost::CostRow;
-use super::{Dataset, Filter};
+use super::dataset::Dataset;
+use super::filter::Filter;
 use crate::calendar::Instant;
 use crate::events::Session;
 use crate::paths;
@@ -39,18 +40,21 @@ impl Dataset<'_> {
     pub(super) fn unused_skills(&self, skills: &[CostRow], used: &HashSet<&str>) -> Result<Vec<UnusedSkill>> {
         let all_sessions = self.coverage(&Filter::default())?.sessions;
         // A skill that is only a library for others, or only a hook's scripts, is in use all the same.
-        let needed = self.judgements()?.rows.iter().filter(|row| row.needed_from_outside);
-        let serve_others: HashSet<&str> = needed.map(|row| row.skill_id.as_str()).collect();
-        let manifests = self.catalog()?.seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
+        let judgements = self.judgements()?;
+        let serves_others =
+            |skill: &CostRow| judgements.in_skill(&skill.skill_id).any(|(_, file)| file.needed_by.is_some());
+        let manifests = self.tables.local.catalog().seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
         let appeared: HashMap<&str, Instant> = manifests.map(|((id, ..), seen)| (id.as_str(), seen.appeared)).collect();
-        let with_listing: HashSet<&str> = self.offers().iter().map(|offer| offer.session.id.as_str()).collect();
+        let with_listing: HashSet<&str> =
+            self.tables.local.offers().iter().map(|offer| offer.session.id.as_str()).collect();
         let overall = self.cost(&Filter::default())?.rows;
         let offers: HashMap<&str, u64> =
             overall.iter().map(|row| (row.skill_id.as_str(), row.sessions_offered)).collect();
         let offered = |skill: &CostRow| offers.get(skill.skill_id.as_str()).copied().unwrap_or(0);
         let local_chances = |skill: &CostRow| {
             let since = appeared.get(skill.skill_id.as_str()).copied().unwrap_or_default();
-            let later = &self.events.sessions[self.events.sessions.partition_point(|session| session.start < since)..];
+            let later = &self.tables.local.events.sessions
+                [self.tables.local.events.sessions.partition_point(|session| session.start < since)..];
             let later = later.iter().filter(|session| could_use(session, skill));
             if skill.listing_tokens == 0 {
                 return later.count() as u64;
@@ -60,17 +64,15 @@ impl Dataset<'_> {
             unrecorded + offered(skill)
         };
         let describe = |skill: &CostRow| {
-            let chances = match self.exports {
+            let chances = match self.tables.exports {
                 // Exports do not say when a skill was installed.
                 Some(_) if skill.listing_tokens > 0 => offered(skill),
                 Some(_) => all_sessions,
                 None => local_chances(skill),
             };
-            let needed = self.assumptions.min_sessions;
+            let needed = self.assumptions().min_sessions;
             let reason_to_leave = match () {
-                _ if serve_others.contains(skill.skill_id.as_str()) => {
-                    Some("keep its files, which other code needs".into())
-                }
+                _ if serves_others(skill) => Some("keep its files, which other code needs".into()),
                 _ if chances < needed => Some(format!("too early to judge: {chances} of {needed} sessions")),
                 _ => (skill.listing_tokens == 0).then(|| "already out of the listing".into()),
             };

@@ -4,7 +4,9 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, Filter, queries};
+use super::dataset::Dataset;
+use super::filter::Filter;
+use super::queries;
 use crate::calendar::{self, Instant};
 use crate::paths;
 use crate::words::Agent;
@@ -118,8 +120,8 @@ pub struct SkillName {
 
 impl Dataset<'_> {
     pub fn usage(&self, filter: &Filter) -> Result<Usage> {
-        let mut rows: Vec<UsageRow> = self.rows(queries::USAGE, filter)?;
-        let daily: Vec<DailyRow> = self.rows(queries::DAILY, filter)?;
+        let mut rows: Vec<UsageRow> = self.tables.rows(queries::USAGE, filter)?;
+        let daily: Vec<DailyRow> = self.tables.rows(queries::DAILY, filter)?;
         let mut by_agent: HashMap<(&str, Agent), u64> = HashMap::default();
         for day in &daily {
             *by_agent.entry((&day.skill_id, day.agent)).or_default() += day.activations;
@@ -139,7 +141,7 @@ impl Dataset<'_> {
             first_seen: String,
             last_seen: String,
         }
-        let rows: Vec<Row> = self.rows(queries::COVERAGE, filter)?;
+        let rows: Vec<Row> = self.tables.rows(queries::COVERAGE, filter)?;
         // A log with no times in it sits at 1970, which spans nothing.
         let times = rows
             .iter()
@@ -158,7 +160,7 @@ impl Dataset<'_> {
     }
 
     pub fn skill_names(&self) -> Result<Vec<SkillName>> {
-        self.all_rows(super::tables::Table::Skills, &["skill_id", "skill", "scope", "project"])
+        self.tables.columns(super::schema::Table::Skills, &["skill_id", "skill", "scope", "project"])?.rows().parse()
     }
 
     pub fn labels(&self) -> Result<Labels> {
@@ -172,8 +174,10 @@ impl Dataset<'_> {
         for twins in by_name.into_values().filter(|twins| twins.len() > 1) {
             let place =
                 |skill: &SkillName| skill.project.as_deref().map_or(skill.scope.as_str(), paths::name).to_owned();
+            let mut in_place: HashMap<String, usize> = HashMap::default();
+            twins.iter().for_each(|skill| *in_place.entry(place(skill)).or_default() += 1);
             for skill in &twins {
-                let is_enough = twins.iter().filter(|other| place(other) == place(skill)).count() == 1;
+                let is_enough = in_place[&place(skill)] == 1;
                 let place = if is_enough { place(skill) } else { paths::parent(&skill.skill_id).into() };
                 labels.0.insert(skill.skill_id.clone(), format!("{} ({place})", skill.skill));
             }

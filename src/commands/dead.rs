@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Exit with status 1 when any file is listed
     #[arg(long)]
     check: bool,
-    /// Print only the paths of your own orphans
+    /// Print only the paths of the files that are proved safe to remove
     #[arg(long, conflicts_with_all = ["format", "json"])]
     paths: bool,
     /// End each path with a NUL instead of a newline
@@ -52,23 +52,27 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 }
 
 fn print_paths(dead: &Dead, uses_null: bool, workspace: &Workspace, console: &mut Console) -> Result<()> {
-    let (own, managed): (Vec<_>, Vec<_>) =
-        dead.rows.iter().filter(|row| row.file.verdict == Verdict::Orphan).partition(|row| row.manager.is_none());
-    let paths: Vec<String> = own.iter().filter_map(|row| workspace.dataset.path_of(&row.file)).collect();
-    ensure!(paths.len() == own.len(), "exports hold no paths; add --skills with the folder that holds these skills");
+    let dataset = &workspace.dataset;
+    let orphans: Vec<_> =
+        dead.rows.iter().map(|row| &row.file).filter(|file| file.verdict == Verdict::Orphan).collect();
+    ensure!(
+        orphans.is_empty() || dataset.tables.exports.is_none() || dataset.inventory().installed().next().is_some(),
+        "exports hold no paths; add --skills with the folder that holds these skills"
+    );
+    let removable = dataset.removable()?;
+    let paths: Vec<_> = orphans.iter().filter_map(|file| removable.get(&file.skill_id, &file.file).ok()).collect();
     // Read line by line, a path with a newline in it would name some other file.
     ensure!(
-        uses_null || paths.iter().all(|path| escape::printable(path) == *path),
+        uses_null || paths.iter().map(|path| path.to_string_lossy()).all(|path| escape::printable(&path) == path),
         "a path holds a newline or control character; add -0"
     );
-    for path in paths {
-        console.bytes(format!("{path}{}", if uses_null { '\0' } else { '\n' }).as_bytes())?;
+    for path in &paths {
+        console.bytes(path.as_os_str().as_encoded_bytes())?;
+        console.bytes(if uses_null { b"\0" } else { b"\n" })?;
     }
-    if !managed.is_empty() {
-        console::note(&format!(
-            "left out {} that a plugin or installer would restore",
-            phrase::count(managed.len(), "orphan")
-        ));
+    if paths.len() < orphans.len() {
+        let left_out = phrase::count(orphans.len() - paths.len(), "orphan");
+        console::note(&format!("left out {left_out} not proved safe to remove; `skillstats dead` says why"));
     }
     Ok(())
 }

@@ -157,7 +157,7 @@ impl Checks {
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::open_quietly(options, Thoroughness::EveryLine)?;
     let (gathered, mut checks) = (workspace.gathered, Checks::default());
-    if let Some(exports) = &workspace.dataset.exports {
+    if let Some(exports) = &workspace.dataset.tables.exports {
         checks.add("Exports", false, None, phrase::count(exports.machines(), "machine"));
     } else {
         gathered.sources.iter().for_each(|source| checks.transcripts(source));

@@ -22,7 +22,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let view = workspace.view(console)?;
     let is_brief = console.format == Format::Table;
     let columns = if is_brief { terminal::events::COLUMNS } else { "*" };
-    let events = workspace.dataset.events_in_order(columns, &workspace.filter)?;
+    let events = workspace.dataset.tables.events_in_order(columns, &workspace.filter)?;
     if is_brief {
         console.styled(&terminal::events::render(&events, &view)?.finish())?;
     } else {

@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
     let workspace = Workspace::open(options)?;
     let own_name =
-        || if options.demo { "demo".into() } else { exports::machine_name(&workspace.dataset.inventory.locations) };
+        || if options.demo { "demo".into() } else { exports::machine_name(&workspace.dataset.inventory().locations) };
     let machine = arguments.machine.clone().unwrap_or_else(own_name);
     let written = workspace.dataset.export(folder, &machine, arguments.full_paths, &workspace.filter)?;
     let mut page = Page::new(console.width);

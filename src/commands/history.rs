@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 }
 
 fn describe(workspace: &Workspace, console: &mut Console) -> Result<()> {
-    let (inventory, calendar) = (&workspace.gathered.inventory, workspace.dataset.assumptions.calendar);
+    let (inventory, calendar) = (&workspace.gathered.inventory, workspace.dataset.assumptions().calendar);
     let (mut page, mut rows) = (Page::new(console.width), Vec::new());
     workspace.gathered.save();
     let stores = workspace.gathered.sources.iter().filter_map(|source: &Source| Some((source, source.store()?)));
@@ -140,7 +140,7 @@ fn forget(before: Option<&str>, is_confirmed: bool, options: &Options, console: 
     let (calendar, is_whole) = (workspace::calendar(options)?, before.is_none());
     let before = before.map(|text| calendar.stretch(text)).transpose()?.map(|(start, _)| start);
     let workspace = Workspace::open(options)?;
-    let (known, mut forgetting) = (&workspace.dataset.events, Forgetting::default());
+    let (known, mut forgetting) = (&workspace.dataset.tables.local.events, Forgetting::default());
     // What has not happened yet is not forgotten in advance.
     let latest = known
         .sessions

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::workspace::{self, Workspace};
 use super::{Console, Options, Status, console, selection};
-use crate::analysis::{Dataset, Filter, Rows};
+use crate::analysis::{Dataset, Filter, Local, Rows, Tables};
 use crate::lint::{self, Profile, RULES, Rule, Settings, Severity, output};
 use crate::locations::Locations;
 use crate::render::formats::Format;
@@ -78,7 +78,9 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
             typed.display()
         );
     }
-    let dataset = Dataset::new(&inventory, Vec::new(), None, workspace::assumptions(options)?);
+    let (memory, assumptions) = (crate::history::Memory::default(), workspace::assumptions(options)?);
+    let local = Local::new(&inventory, Vec::new(), &memory, assumptions.calendar.now);
+    let dataset = Dataset::new(Tables::new(local, None, assumptions), None);
     check(
         &dataset,
         &Filter { skills: selection::skills(&dataset, &options.skill)?, ..Filter::default() },
@@ -100,7 +102,7 @@ fn check(
         filter,
         &Settings { profile: arguments.profile, ignored: &arguments.ignore, is_inventory: arguments.paths.is_empty() },
     )?;
-    let (findings, locations) = (&linted.findings, &dataset.inventory.locations);
+    let (findings, locations) = (&linted.findings, &dataset.inventory().locations);
     if linted.scores.skills.is_empty() {
         console::note("no skill is installed; give the path of one to check");
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::workspace::Workspace;
 use super::{Console, Options, Status};
-use crate::analysis::tables::Table;
+use crate::analysis::schema::Table;
 use crate::analysis::{Rows, queries};
 use crate::render::terminal::{BOLD, Cell, DIM, Grid, Page};
 use crate::{disk, phrase};
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         _ => return if arguments.list { list(console) } else { schema(console) }.map(|()| Status::Done),
     };
     let workspace = Workspace::open(options)?;
-    let answer = workspace.dataset.run(&sql, &workspace.filter)?;
+    let answer = workspace.dataset.tables.run(&sql, &workspace.filter)?;
     console.answer(&answer, &workspace.beside_rows(&workspace.view(console)?, json!({})))?;
     Ok(Status::Done)
 }

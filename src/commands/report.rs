@@ -76,6 +76,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     let digest = workspace.dataset.digest(period, &workspace.filter, arguments.full_paths)?;
     let health = workspace
         .dataset
+        .tables
         .exports
         .is_none()
         .then(|| lint::health(&workspace.dataset, &workspace.filter))

@@ -17,7 +17,11 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
     if !names.iter().all(|name| known.iter().any(|skill| skill.skill == *name)) {
         // `cost` also names skills that were only ever offered.
         known.extend(
-            dataset.run("SELECT DISTINCT skill_id, skill, scope FROM listings", &Filter::default())?.rows().parse()?,
+            dataset
+                .tables
+                .run("SELECT DISTINCT skill_id, skill, scope FROM listings", &Filter::default())?
+                .rows()
+                .parse()?,
         );
     }
     for typed in names {
@@ -48,9 +52,9 @@ pub fn projects(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<S
     if names.is_empty() {
         return Ok(None);
     }
-    let rows = dataset.run("SELECT DISTINCT project FROM sessions", &Filter::default())?.rows();
+    let rows = dataset.tables.run("SELECT DISTINCT project FROM sessions", &Filter::default())?.rows();
     let known: Vec<&str> = rows.rows.iter().filter_map(|row| row[0].as_str()).collect();
-    let (locations, mut projects) = (&dataset.inventory.locations, BTreeSet::new());
+    let (locations, mut projects) = (&dataset.inventory().locations, BTreeSet::new());
     for typed in names {
         let (path, cleaned) = (locations.absolute(typed), paths::clean(typed));
         let holder = std::path::Path::new(&path).is_dir().then(|| repository::project_of(&path, &locations.home));

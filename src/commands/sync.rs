@@ -34,8 +34,8 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let synced = Synced {
         transcripts: gathered.sources.iter().map(|source| source.files.len()).sum(),
         read: gathered.sources.iter().map(Source::read_count).sum(),
-        sessions: dataset.events.sessions.len(),
-        events: dataset.events.events.len(),
+        sessions: dataset.tables.local.events.sessions.len(),
+        events: dataset.tables.local.events.events.len(),
     };
     if console.format == Format::Table {
         let (transcripts, events, sessions) =

@@ -9,7 +9,7 @@ use super::options::Options;
 use super::progress::ScanBar;
 use super::{notices, selection};
 use crate::analysis::exports::Exports;
-use crate::analysis::{Assumptions, Dataset, Filter};
+use crate::analysis::{Assumptions, Dataset, Filter, Local, Tables};
 use crate::calendar::{self, Calendar};
 use crate::demo;
 use crate::history::{self, Gathered, Plan};
@@ -73,10 +73,11 @@ impl Workspace {
             Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
         // Saving waits on the disk, and the answer need not.
         std::thread::spawn(|| gathered.save());
-        let mut dataset = Dataset::new(&gathered.inventory, gathered.transcripts(), Some(gathered), assumptions);
-        if !options.from.is_empty() {
-            dataset.exports = Some(Exports::open(&absolute(&options.from), &gathered.inventory)?);
-        }
+        let sightings = gathered.main_store().map(|store| store.sightings()).transpose()?.unwrap_or_default();
+        let memory = Box::leak(Box::new(history::Memory { sightings, ..Default::default() }));
+        let exports = (!options.from.is_empty()).then(|| Exports::open(&absolute(&options.from), &gathered.inventory));
+        let local = Local::new(&gathered.inventory, gathered.transcripts(), memory, calendar.now);
+        let dataset = Dataset::new(Tables::new(local, exports.transpose()?, assumptions), None);
         // From here on, even an error waits for the save.
         let mut workspace =
             Self { gathered, dataset, filter: Filter::default(), shows_all: options.all, _demo_home: demo_home };
@@ -96,7 +97,7 @@ impl Workspace {
         Ok(View {
             width: console.width,
             shows_all: self.shows_all,
-            calendar: self.dataset.assumptions.calendar,
+            calendar: self.dataset.assumptions().calendar,
             coverage,
             labels,
         })
@@ -104,11 +105,11 @@ impl Workspace {
 
     /// Says where the sessions are, when none is in what was asked for.
     pub fn explain_emptiness(&self, complaint: &str) -> Result<()> {
-        let (all, calendar) = (self.dataset.coverage(&Filter::default())?, &self.dataset.assumptions.calendar);
+        let (all, calendar) = (self.dataset.coverage(&Filter::default())?, &self.dataset.assumptions().calendar);
         if all.sessions > 0 {
             let (covered, last_week) = (terminal::covered(&all, calendar), calendar::week_name(all.days(calendar).1));
             console::note(&format!("{complaint}. In all there are {covered}; try --since {last_week}"));
-        } else if self.dataset.exports.is_some() || !self.gathered.transcripts().is_empty() {
+        } else if self.dataset.tables.exports.is_some() || !self.gathered.transcripts().is_empty() {
             console::note("what was read holds no session; `skillstats doctor` shows what that was");
         }
         Ok(())
@@ -116,7 +117,7 @@ impl Workspace {
 
     /// What JSON says beside the rows: the window asked for, the span covered, and `own` fields.
     pub fn beside_rows(&self, view: &View, own: Value) -> Value {
-        let (window, assumptions) = (self.filter.window, &self.dataset.assumptions);
+        let (window, assumptions) = (self.filter.window, &self.dataset.assumptions());
         let mut fields = json!({
             "window": {
                 "since": window.since.map(calendar::rfc3339),
@@ -135,7 +136,8 @@ impl Workspace {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        let late = self.dataset.save_failure.take();
+        let late =
+            self.gathered.main_store().and_then(|mut store| store.save_sightings(&self.dataset.new_sightings()).err());
         self.gathered.save().first().or(late.as_ref()).into_iter().for_each(notices::about_unsaved);
     }
 }

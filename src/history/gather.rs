@@ -255,5 +255,6 @@ pub fn gather(
             break;
         }
     }
+    inventory.command_folders.clone_from(&watched.command_folders);
     Ok(Gathered { inventory, sources, watched, now, save_failures: OnceLock::new() })
 }

@@ -3,10 +3,10 @@
 mod forgetting;
 mod gather;
 mod learn;
-mod sightings;
+mod memory;
 mod store;
 
 pub use forgetting::Forgetting;
 pub use gather::{Gathered, Plan, Progress, Source, gather};
-pub use sightings::{FileKey, Sighting};
+pub use memory::{FileKey, Memory, Sighting, UseMark};
 pub use store::Store;

@@ -40,7 +40,7 @@ pub struct Linted {
 }
 
 pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<Linted> {
-    let (rows, inventory) = (dataset.files(filter)?, dataset.inventory);
+    let (rows, inventory) = (dataset.files(filter)?, dataset.inventory());
     let shared = Shared::new(dataset, settings.profile)?;
     let files: HashMap<&str, _> =
         rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();

@@ -8,13 +8,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Finding, Profile, Severity};
 use crate::analysis::Dataset;
-use crate::analysis::catalog::Catalog;
 use crate::analysis::cost::ListingCost;
 use crate::analysis::files::FileRow;
 use crate::analysis::usage::Labels;
 use crate::paths;
 use crate::skills::frontmatter::{Document, Syntax};
 use crate::skills::references::Link;
+use crate::skills::resources::Listing;
 use crate::skills::{Identity, Installed, Inventory, MANIFEST};
 
 const SNIPPET_COLUMNS: usize = 120;
@@ -46,7 +46,7 @@ pub struct Subject<'a> {
 /// What all the skills being checked have in common.
 pub struct Shared<'a> {
     inventory: &'a Inventory,
-    catalog: &'a Catalog,
+    listings: HashMap<&'a str, &'a Listing>,
     pub labels: Labels,
     profile: Profile,
     /// For each skill, the links from its files to its others.
@@ -57,9 +57,9 @@ pub struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(dataset: &'a Dataset, profile: Profile) -> Result<Self> {
-        let (inventory, catalog) = (dataset.inventory, dataset.catalog()?);
+        let (inventory, catalog) = (dataset.inventory(), dataset.tables.local.catalog());
         let mut links: HashMap<&str, Vec<&Link>> = HashMap::default();
-        for link in catalog.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
+        for link in catalog.graph.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
             links.entry(&link.skill_id).or_default().push(link);
         }
         let holders: HashMap<&str, &str> = inventory
@@ -67,12 +67,14 @@ impl<'a> Shared<'a> {
             .map(|(identity, installed)| (&*identity.id, paths::parent(installed.root())))
             .collect();
         let siblings_files = catalog.files.iter().map(|facts| (holders[&*facts.skill_id], &*facts.file)).collect();
-        Ok(Self { inventory, catalog, labels: dataset.labels()?, profile, links, siblings_files })
+        let listings = catalog.graph.skills.iter().map(|skill| (&*skill.identity.id, &skill.listing)).collect();
+        Ok(Self { inventory, listings, labels: dataset.labels()?, profile, links, siblings_files })
     }
 }
 
 impl<'a> Subject<'a> {
     pub fn new(identity: &'a Identity, installed: &'a Installed, files: &'a [FileRow], shared: &'a Shared) -> Self {
+        let listing = shared.listings.get(&*identity.id);
         let readable = files.iter().filter(|row| row.tokens.is_some() && row.is_authored());
         Self {
             identity,
@@ -80,8 +82,8 @@ impl<'a> Subject<'a> {
             document: installed.document(),
             files,
             links: shared.links.get(identity.id.as_str()).map_or(&[], Vec::as_slice),
-            broken_links: shared.catalog.broken_links.get(&identity.id).map_or(&[], Vec::as_slice),
-            texts: readable.filter_map(|row| Some((row, installed.text_of(&row.file, row.bytes?).ok()?))).collect(),
+            broken_links: listing.map_or(&[], |listing| &listing.broken_links),
+            texts: readable.filter_map(|row| Some((row, listing?.get(&row.file)?.text(installed).ok()?))).collect(),
             line_starts: vec![OnceCell::new(); files.len()],
             inventory: shared.inventory,
             profile: shared.profile,

@@ -43,6 +43,7 @@ impl Inventory {
     /// Adds every skill at or under a folder that the user named.
     pub fn add_named_folder(&mut self, folder: &str) -> usize {
         let found = self.find_skills(folder, 0, NAMED_FOLDER_DEPTH, true);
+        self.named_folders.insert(folder.into());
         let plugin_roots: Vec<_> = found.par_iter().map(|skill| super::plugins::root_above(skill)).collect();
         for (skill, plugin_root) in found.iter().zip(plugin_roots) {
             let shape = identity::shape_of(skill, &self.locations);

@@ -5,9 +5,9 @@
 
 use std::fs::{self, DirEntry, FileType, Metadata};
 use std::io;
+use std::path::{Path, PathBuf};
 
-use super::roles;
-use crate::paths;
+use crate::{file_kinds, paths};
 
 pub struct Folder {
     pub path: String,
@@ -40,14 +40,24 @@ impl Entry {
         self.kind.is_some_and(|kind| kind.is_dir())
     }
 
+    /// Of what a link leads to.
     pub fn metadata(&self) -> io::Result<Metadata> {
-        self.target.as_ref().map_or_else(|| self.listed.metadata(), fs::metadata)
+        if self.target.is_some() { fs::metadata(self.listed.path()) } else { self.listed.metadata() }
+    }
+
+    /// Its path byte for byte. `name` cannot hold one that is not valid Unicode.
+    pub fn exact_path(&self) -> PathBuf {
+        self.listed.path()
     }
 }
 
 impl Folder {
     pub fn open(path: String, real: String) -> io::Result<Self> {
-        let mut entries = fs::read_dir(&path)?.map(|listed| Entry::new(listed?)).collect::<io::Result<Vec<_>>>()?;
+        Self::list(Path::new(&path.clone()), path, real)
+    }
+
+    fn list(exact: &Path, path: String, real: String) -> io::Result<Self> {
+        let mut entries = fs::read_dir(exact)?.map(|listed| Entry::new(listed?)).collect::<io::Result<Vec<_>>>()?;
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(Self { path, real, entries })
     }
@@ -61,7 +71,7 @@ impl Folder {
     }
 
     pub fn enter(&self, entry: &Entry) -> io::Result<Self> {
-        Self::open(self.path_of(entry), self.real_path_of(entry))
+        Self::list(&entry.exact_path(), self.path_of(entry), self.real_path_of(entry))
     }
 
     /// The listing tells a name's true case even where the file system ignores it.
@@ -70,7 +80,7 @@ impl Folder {
     }
 
     pub fn is_dependencies(&self) -> bool {
-        roles::holds_dependencies(paths::name(&self.path), |mark| self.has(mark))
+        file_kinds::holds_dependencies(paths::name(&self.path), |mark| self.has(mark))
     }
 }
 

@@ -1,14 +1,12 @@
 //! Every skill that is known, on disk or only from transcripts, and the folders that lead to each.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::frontmatter::{Document, Syntax};
+use super::frontmatter::Document;
 use super::identity::{self, Identity};
 use super::settings::Settings;
 use super::{MANIFEST, repository};
@@ -58,14 +56,6 @@ impl Installed {
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| Document::read(&self.manifest))
     }
-
-    /// The text of a file that the skill's listing holds with this size.
-    pub fn text_of(&self, file: &str, bytes: u64) -> io::Result<Cow<'_, str>> {
-        match (file == MANIFEST).then(|| self.document()) {
-            Some(document) if !matches!(document.syntax, Syntax::Unreadable(_)) => Ok(document.text.as_str().into()),
-            _ => disk::read_regular_file([self.root(), file].join("/"), bytes).map(Into::into),
-        }
-    }
 }
 
 /// Something in a skills folder that looks like a skill and never loads.
@@ -101,6 +91,10 @@ pub struct Inventory {
     pub configs: BTreeSet<String>,
     /// Files that could not be read, each with the reason.
     pub problems: BTreeMap<String, String>,
+    /// Folders that were on `PATH` in an earlier run, and led into a skill.
+    pub command_folders: BTreeSet<String>,
+    /// The folders that the user named as holding skills.
+    pub(super) named_folders: BTreeSet<String>,
     pub(super) plugin_keys: BTreeMap<String, (String, String)>,
     pub(super) visited: HashSet<String>,
     projects: HashMap<String, Arc<str>>,
@@ -117,6 +111,8 @@ impl Inventory {
             strays: BTreeSet::new(),
             configs: BTreeSet::new(),
             problems: BTreeMap::new(),
+            command_folders: BTreeSet::new(),
+            named_folders: BTreeSet::new(),
             plugin_keys: BTreeMap::new(),
             visited: HashSet::default(),
             projects: HashMap::default(),
@@ -142,6 +138,12 @@ impl Inventory {
         })
     }
 
+    /// Whether `path` is in the folder that a skill is installed from, as opposed to another copy of it.
+    pub(super) fn is_in_installed(&self, path: &str) -> bool {
+        let installed = self.locate(path).and_then(|found| self.skills[found.skill].installed.as_ref());
+        installed.is_some_and(|installed| paths::below(path, &installed.real_root).is_some())
+    }
+
     pub(super) fn at(&self, folder: &str) -> Option<usize> {
         self.by_folder.get(&*paths::key(folder)).map(|(skill, _)| *skill)
     }
@@ -154,6 +156,18 @@ impl Inventory {
     /// The project of a working folder that was given to [`Self::add_working_folder`].
     pub fn project_of(&self, cwd: &str) -> Option<&Arc<str>> {
         self.projects.get(cwd)
+    }
+
+    /// The checkout that holds a skill. Without version control, its project or the folder that the user named.
+    pub fn checkout_of(&self, identity: &Identity, installed: &Installed) -> Option<String> {
+        let real = &installed.real_root;
+        // A home folder under version control does not make everything in it one checkout.
+        let is_below_home = |root: &&str| paths::below(&self.locations.home, root).is_none();
+        let named = || paths::ancestors(installed.root()).find(|folder| self.named_folders.contains(*folder));
+        let plugin = installed.plugin_root.as_deref().filter(|_| installed.manager.is_none());
+        let outermost = [named(), plugin].into_iter().flatten().min_by_key(|folder| folder.len());
+        let candidates = [repository::root(real), identity.project.as_deref(), outermost];
+        candidates.into_iter().flatten().find(is_below_home).map(Into::into)
     }
 
     /// The characters that a skill adds to the listing of every session it is offered in.

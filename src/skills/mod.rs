@@ -6,7 +6,8 @@ pub mod frontmatter;
 pub mod identity;
 mod inventory;
 pub mod linked;
-pub mod markdown;
+pub mod near_miss;
+pub mod path_words;
 mod plugins;
 pub mod references;
 pub mod repository;
@@ -14,6 +15,8 @@ pub mod resources;
 pub mod roles;
 mod search;
 pub mod settings;
+pub mod stem_search;
+pub mod surroundings;
 
 pub use identity::Identity;
 pub use inventory::{Installed, Inventory, LISTED_DESCRIPTION_CHARS, Located, Skill, Stray, StrayKind};

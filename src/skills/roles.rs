@@ -1,14 +1,16 @@
 //! What a file is for, judged by its path within the skill.
 
-use std::path::Path;
-
 use super::MANIFEST;
+use crate::file_kinds::{has_ending, is_among, is_changelog, is_prose, is_readme, is_script, is_secret, is_structured};
 use crate::paths;
 use crate::words::words;
 
 words!(Role {
     Instructions = "instructions",
     Resource = "resource",
+    /// A client loads it unasked: a nested skill's instructions, a plugin's agent or hooks, or a memory file.
+    EntryPoint = "entry point",
+    Signature = "signature",
     Licence = "licence",
     Readme = "readme",
     Test = "test",
@@ -21,8 +23,6 @@ words!(Role {
     Output = "output",
 });
 
-const DEPENDENCY_FOLDERS: &[&str] =
-    &["node_modules", ".git", ".venv", "venv", "site-packages", "bower_components", ".tox", ".yarn", ".pnpm-store"];
 const CACHE_FOLDERS: &[&str] =
     &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", "cache", "tmp", "logs"];
 const OUTPUT_FOLDERS: &[&str] =
@@ -42,43 +42,24 @@ const TEST_FOLDERS: &[&str] = &[
 ];
 const LICENCES: &[&str] =
     &["license", "licence", "licenses", "copying", "notice", "copyright", "third_party_notices", "ofl"];
-const READMES: &[&str] = &[
-    "readme",
-    "changelog",
-    "changes",
-    "contributing",
-    "authors",
-    "code_of_conduct",
-    "citation",
-    "release-notes",
-    "release_notes",
-];
+const NOTES: &str = "contributing contributors authors code_of_conduct citation credits acknowledgements \
+    acknowledgments attribution attributions maintainers provenance";
+const SIGNATURE_ENDINGS: &str = "sig asc sigstore minisig p7s sha256 sha512 md5";
 /// These count only at the top of a skill: under `references/`, `security.md` is a guide.
-const TOP_LEVEL_NOTES: &[&str] =
-    &["SECURITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "HISTORY.md", "TODO.md", "VERSION"];
+const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "HISTORY.md", "TODO.md", "VERSION"];
 const MANIFESTS: &[&str] = &[
-    "package.json",
     "package-lock.json",
     "pnpm-lock.yaml",
     "pnpm-workspace.yaml",
     "bun.lockb",
-    "deno.json",
     "jsconfig.json",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
     "pipfile",
     "pytest.ini",
     "tox.ini",
     "ruff.toml",
     "mypy.ini",
     "environment.yml",
-    "cargo.toml",
-    "go.mod",
     "go.sum",
-    "gemfile",
-    "composer.json",
-    "makefile",
     "justfile",
     "dockerfile",
     "docker-compose.yml",
@@ -95,45 +76,12 @@ const MANIFESTS: &[&str] = &[
     "skill.yaml",
     "tile.json",
 ];
-const SCRIPT_ENDINGS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "sh", "bash", "zsh", "ps1", "psm1", "rb", "pl", "php",
-    "lua", "r", "go", "rs", "java", "swift", "bat", "cmd", "awk", "jq", "pm",
-];
-
-/// A folder too big to be worth walking, and never part of a skill's own text.
-pub fn is_dependency_folder(folder: &Path) -> bool {
-    holds_dependencies(&folder.file_name().unwrap_or_default().to_string_lossy(), |mark| folder.join(mark).exists())
-}
-
-pub fn holds_dependencies(name: &str, has_file: impl Fn(&str) -> bool) -> bool {
-    DEPENDENCY_FOLDERS.contains(&name) || ["pyvenv.cfg", "CACHEDIR.TAG"].into_iter().any(has_file)
-}
-
-/// A virtual environment inside a skill offers `python`, which is no script of the skill's.
-pub fn is_installed_tool(path: &str) -> bool {
-    path.contains("venv/") || path.contains("/node_modules/")
-}
-
-pub fn is_script(file: &str) -> bool {
-    SCRIPT_ENDINGS.contains(&paths::extension(file).to_ascii_lowercase().as_str())
-}
-
-pub fn is_prose(file: &str) -> bool {
-    matches!(
-        paths::extension(file).to_ascii_lowercase().as_str(),
-        "md" | "mdx" | "markdown" | "mdc" | "txt" | "rst" | "adoc"
-    )
-}
-
-/// A file that may hold credentials, and so is never opened.
-pub fn is_secret(file: &str) -> bool {
-    let name = paths::name(file).to_ascii_lowercase();
-    let (stem, ending) = paths::split_extension(&name);
-    name.starts_with(".env")
-        || matches!(ending, "env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk")
-        || matches!(stem, ".netrc" | ".npmrc" | ".pypirc" | "id_rsa" | "id_dsa" | "id_ecdsa" | "id_ed25519")
-        || (matches!(stem, "credentials" | ".credentials" | "secrets" | "token") && !is_prose(file) && !is_script(file))
-}
+/// An agent reads these wherever it finds them.
+pub const MEMORY_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"];
+/// Beside one of these, a build tool finds source files without their being named.
+const BUILD_MANIFESTS: &str = "package.json deno.json pyproject.toml setup.py setup.cfg cargo.toml go.mod gemfile \
+    composer.json makefile gnumakefile cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts package.swift \
+    mix.exs pubspec.yaml build.zig mkdocs.yml book.toml _config.yml hugo.toml conf.py chart.yaml dbt_project.yml";
 
 impl Role {
     pub fn of(file: &str) -> Self {
@@ -142,22 +90,30 @@ impl Role {
         let (stem, ending) = paths::split_extension(name);
         let in_folder = |names: &[&str]| paths::parent(&lower).split('/').any(|folder| names.contains(&folder));
         let words = || stem.split(['-', '_', '.', ' ']);
-        let is_note =
-            ending.is_empty() || is_prose(name) || matches!(ending, "cff" | "html") || name.starts_with("license-");
-        let is_test = is_script(name)
-            && (words().next() == Some("test") || matches!(words().next_back(), Some("test" | "spec" | "conftest")));
+        let is_note = ending.is_empty()
+            || is_prose(name)
+            || matches!(ending, "cff" | "html" | "json")
+            || name.starts_with("license-");
+        let is_test_word = |word: &str| is_among(word, "test tests selftest smoketest unittest conftest");
+        let is_test = is_script(name) && (words().any(is_test_word) || words().next_back() == Some("spec"));
+        let is_signature = has_ending(name, SIGNATURE_ENDINGS)
+            || is_among(stem, "sha256sums checksums")
+            || stem.ends_with(".sigstore");
         match () {
             _ if file == MANIFEST => Self::Instructions,
             _ if file.ends_with('/') => Self::Dependency,
             _ if is_secret(file) => Self::Secret,
             _ if in_folder(&CACHE_FOLDERS[..5]) || matches!(ending, "pyc" | "pyo") => Self::Cache,
+            _ if paths::name(file) == MANIFEST && !in_folder(TEST_FOLDERS) => Self::EntryPoint,
+            _ if MEMORY_FILES.contains(&paths::name(file)) && !in_folder(&["assets", "templates"]) => Self::EntryPoint,
+            _ if is_signature => Self::Signature,
             _ if lower.split('/').any(|part| part.starts_with('.')) => Self::Dotfile,
             _ if is_note
                 && (LICENCES.contains(&stem) || words().any(|word| LICENCES[..3].contains(&word) || word == "ofl")) =>
             {
                 Self::Licence
             }
-            _ if is_note && (READMES.contains(&stem) || words().next() == Some("readme")) => Self::Readme,
+            _ if is_readme(name) || is_changelog(name) || (is_note && is_among(stem, NOTES)) => Self::Readme,
             _ if TOP_LEVEL_NOTES.contains(&file) => Self::Readme,
             // By convention, `_template.md` is for authors and build tools.
             _ if name.starts_with('_') && is_prose(name) => Self::Readme,
@@ -178,6 +134,7 @@ impl Role {
     pub fn as_support(self) -> Option<&'static str> {
         Some(match self {
             Self::Licence => "a licence",
+            Self::Signature => "a signature or checksum",
             Self::Readme => "written for people, not for the agent",
             Self::Test => "part of the skill's tests",
             Self::Manifest => "a manifest or lock file",
@@ -199,14 +156,27 @@ impl Role {
     }
 }
 
+/// Tools look for their settings at the top of a folder, under a short name or one that says what it is.
+pub fn is_named_like_settings(file: &str) -> bool {
+    let stem = paths::split_extension(paths::name(file)).0;
+    let says_so = stem.split(['-', '_', '.']).any(|word| is_among(word, "config settings manifest meta lock"));
+    is_structured(file) && !file.contains('/') && (says_so || stem.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
+
+pub fn is_build_manifest(file: &str) -> bool {
+    is_among(paths::name(file), BUILD_MANIFESTS) || has_ending(file, "csproj fsproj gemspec")
+}
+
 fn is_manifest(lower: &str) -> bool {
     let name = paths::name(lower);
     let (stem, ending) = paths::split_extension(name);
     MANIFESTS.contains(&name)
-        || matches!(ending, "lock" | "csproj")
+        || is_build_manifest(name)
+        || ending == "lock"
         || name.ends_with(".d.ts")
         || (name.starts_with("requirements") && ending == "txt")
         || (name.starts_with("tsconfig") && ending == "json")
         || (stem.ends_with(".config") && is_script(name))
         || paths::ends_with(lower, "agents/openai.yaml")
+        || paths::ends_with(lower, "hooks/hooks.json")
 }

@@ -11,10 +11,11 @@ use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 
 use super::observation::Observation;
+use crate::file_kinds;
 use crate::locations::Locations;
 use crate::remembered::Remembered;
 use crate::skills::identity::AGENT_FOLDERS;
-use crate::skills::{Inventory, linked, repository, roles};
+use crate::skills::{Inventory, linked, repository};
 use crate::{disk, paths};
 
 /// What history remembers between runs, so that a hook or cron job with another `PATH` or
@@ -112,7 +113,7 @@ impl Reach {
         for (index, commands) in found.into_iter().enumerate() {
             for (name, target) in commands {
                 let is_shadowed = folders[..index].iter().any(|earlier| Path::new(earlier).join(&name).exists());
-                if !is_shadowed && !roles::is_installed_tool(&target) {
+                if !is_shadowed && !file_kinds::is_installed_tool(&target) {
                     self.watched.command_folders.insert(folders[index].clone());
                     self.commands.insert(name, target);
                 }

@@ -63,7 +63,7 @@ fn whatever_names_a_script_from_outside_spares_it() {
     home.skill("共通", "../kit/s/sibling.sh", &[("r/words.md", "")]);
     home.skill("tools", "", &[("s/deploy", "")]);
     home.skill("other", "Read ../共通/r/words.md. In the tools skill, run `./s/deploy`.", &[]);
-    assert_eq!(orphans(&home), ["kit s/allowed.sh", "kit s/listed.sh"]);
+    assert_eq!(orphans(&home), ["kit s/listed.sh", "kit s/allowed.sh"]);
 }
 
 #[cfg(unix)]

@@ -32,12 +32,12 @@ fn every_style_of_pointer_leads_somewhere() {
     ];
     let files: Vec<_> = led
         .into_iter()
-        .chain(["stray.md", "rules/x.txt"])
+        .chain(["stray.md", "rules/x.txt", "r/base-form-list.md"])
         .map(|file| (file, if file == "r/a.md" { "Then second.md." } else { "" }))
         .collect();
     home.used(&home.skill("kit", body, &files), 10, &[]);
     assert_eq!(with(&home, "ignored"), led);
-    assert_eq!(with(&home, "orphan"), ["rules/x.txt", "stray.md"]);
+    assert_eq!(with(&home, "orphan"), ["r/base-form-list.md", "rules/x.txt", "stray.md"]);
     assert!(
         home.stdout("dead")
             .contains("SKILL.md:5 points to it; never loaded in 10 sessions (under 25.9% at 95% confidence)")

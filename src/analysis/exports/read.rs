@@ -9,8 +9,8 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key};
-use crate::analysis::tables::Table;
+use super::parquet::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key};
+use crate::analysis::schema::Table;
 use crate::disk;
 use crate::skills::references::LinkKind;
 use crate::skills::{Inventory, identity};

@@ -10,14 +10,14 @@ use polars::prelude::{BooleanChunked, ChunkFull, DataFrame, IdxCa, IdxSize, Into
 use polars_io::parquet::write::ParquetWriter;
 use serde::Serialize;
 
-use super::{FILE_NAME, USE_LEFT_OUT, VERSION_FOLDER, hashes, key_hashes, read_file, rewrite};
+use super::parquet::{FILE_NAME, VERSION_FOLDER, hashes, key_hashes, read_file, rewrite};
 use crate::analysis::files::FileRow;
-use crate::analysis::tables::{self, Table};
+use crate::analysis::schema::{self, Table};
 use crate::analysis::{Dataset, Filter, columns};
 use crate::locations::Locations;
 use crate::skills::identity;
 use crate::skills::references::{Link, LinkKind};
-use crate::words::Verdict;
+use crate::verdicts::USE_LEFT_OUT;
 use crate::{calendar, disk, paths};
 
 #[derive(Default, Serialize)]
@@ -36,10 +36,10 @@ pub fn machine_name(locations: &Locations) -> String {
 impl Dataset<'_> {
     pub fn export(&self, folder: &Path, machine: &str, keeps_paths: bool, filter: &Filter) -> Result<Vec<Written>> {
         let export_table = |table: Table| {
-            let mut frame = self.whole_table(table, filter)?.drop("machine")?;
+            let mut frame = self.tables.whole_table(table, filter)?.drop("machine")?;
             if table == Table::Links {
                 let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
-                frame.vstack_mut_owned(columns::frame(&tables::links(), &self.uses_left_out(filter)?, &names)?)?;
+                frame.vstack_mut_owned(columns::frame(&schema::links(), &self.uses_left_out(filter)?, &names)?)?;
             }
             self.make_portable(&mut frame, keeps_paths)?;
             let own = folder.join(VERSION_FOLDER).join(table.as_str()).join(format!("machine={machine}"));
@@ -54,7 +54,7 @@ impl Dataset<'_> {
                 if parts.is_empty() && !own.exists() {
                     // Other engines need a file to learn the columns from.
                     parts.insert(
-                        format!("month={}", &calendar::rfc3339(self.assumptions.calendar.now)[..7]),
+                        format!("month={}", &calendar::rfc3339(self.assumptions().calendar.now)[..7]),
                         Vec::new(),
                     );
                 }
@@ -81,7 +81,11 @@ impl Dataset<'_> {
     /// A filter must not make a used file look dead to those who read the export.
     fn uses_left_out(&self, filter: &Filter) -> Result<Vec<Link>> {
         let rows = if *filter == Filter::default() { Vec::new() } else { self.files(filter)? };
-        let is_left_out = |row: &FileRow| row.verdict == Verdict::Used && !row.is_used();
+        let judgements = self.judgements()?;
+        let is_left_out = |row: &FileRow| {
+            let was_used = judgements.get(&row.skill_id, &row.file).is_some_and(|file| file.may_have_been_used);
+            was_used && row.loads() == 0 && row.file != crate::skills::MANIFEST
+        };
         let link = |FileRow { skill_id, file, .. }| Link {
             skill_id,
             file,
@@ -94,7 +98,7 @@ impl Dataset<'_> {
     }
 
     fn make_portable(&self, frame: &mut DataFrame, keeps_paths: bool) -> Result<()> {
-        let locations = &self.inventory.locations;
+        let locations = &self.inventory().locations;
         for name in ["skill_id", "source_skill_id"] {
             rewrite(frame, name, identity::portable_id)?;
         }

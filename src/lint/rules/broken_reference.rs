@@ -1,7 +1,8 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers, possible_paths};
-use crate::skills::{MANIFEST, roles};
-use crate::{paths, phrase};
+use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
+use crate::skills::path_words::Style;
+use crate::skills::{MANIFEST, near_miss};
+use crate::{file_kinds, paths};
 use foldhash::HashSet;
 use regex::Regex;
 use std::path::Path;
@@ -26,16 +27,13 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
     let has_folder = |folder: &str| !folder.is_empty() && folder != ".." && Path::new(root).join(folder).is_dir();
     let mut found = Vec::new();
     for (row, text) in
-        skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.led_from.is_some()))
+        skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.pointer.is_some()))
     {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
         let beside = |path: &str| paths::clean(&format!("./{}/{path}", paths::parent(&row.file)));
         let is_listed = |path: &str| names.contains(&paths::fold(path)) || names.contains(&paths::fold(&beside(path)));
-        if possible_paths(text, is_main).all(|path| is_listed(&path)) {
-            continue;
-        }
         for Pointer { path, line, around, form } in
-            pointers(text).into_iter().filter(|pointer| !is_listed(&pointer.path))
+            pointers(text, Style::of(&row.file)).into_iter().filter(|pointer| !is_listed(&pointer.path))
         {
             if reported.len() == super::MOST_IN_A_FILE {
                 break;
@@ -43,7 +41,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
             let (own, top) = (beside(&path), path.split('/').next().unwrap_or_default());
             let is_claimed = match form {
                 Form::Anchored => true,
-                Form::Command => is_main && has_folder(top) && roles::is_script(&path),
+                Form::Command => is_main && has_folder(top) && file_kinds::is_script(&path),
                 Form::Link if own.starts_with("..") => paths::name(&path) == MANIFEST && is_main,
                 Form::Link => {
                     USUAL_FOLDERS.contains(&top)
@@ -64,9 +62,11 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 form == Form::Code && (HYPOTHETICAL.is_match(&around.replace(&path, "")) || skill.is_a_siblings(&path))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
-                let near =
-                    phrase::nearest(&own, skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()));
-                let cure = near.first().map_or("add the file, or mend the path".into(), |near| {
+                let on_disk: Vec<&str> =
+                    skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()).collect();
+                let near = [&own, &path].into_iter().find_map(|meant| near_miss::find(meant, on_disk.iter().copied()));
+                let near = near.map(|at| on_disk[at]).filter(|near| *near != row.file);
+                let cure = near.map_or("add the file, or mend the path".into(), |near| {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
                 let severity = if is_main && matches!(form, Form::Anchored | Form::Link) {

@@ -15,7 +15,12 @@ pub const RULE: Rule = Rule {
 fn check(skill: &Subject) -> Vec<Finding> {
     let mut behind: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for row in skill.files.iter().filter(|row| row.file.ends_with(".md") && row.verdict != Verdict::Support) {
-        if let Some(source) = row.led_from.as_deref().filter(|source| *source != MANIFEST && source.ends_with(".md")) {
+        if let Some(source) = row
+            .pointer
+            .as_ref()
+            .map(|pointer| pointer.source.as_str())
+            .filter(|source| *source != MANIFEST && source.ends_with(".md"))
+        {
             behind.entry(source).or_default().push(&row.file);
         }
     }

@@ -1,6 +1,8 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::file_kinds;
 use crate::lint::pointers::plain_path;
-use crate::skills::{MANIFEST, markdown, roles};
+use crate::skills::MANIFEST;
+use crate::skills::path_words::{self, Markup, Style, Word};
 
 pub const RULE: Rule = Rule {
     name: "not-executable",
@@ -20,41 +22,35 @@ fn is_executable(_: &str) -> bool {
     true
 }
 
-fn check(skill: &Subject) -> Vec<Finding> {
-    let text = &skill.document.text;
-    let scripts =
-        skill.files.iter().filter(|row| row.on_disk && roles::is_script(&row.file) && !row.file.ends_with(".ps1"));
-    let mut unreported: Vec<&String> = scripts.map(|row| &row.file).collect();
-    let (mut found, mut fence, mut goes_on) = (Vec::new(), None, false);
-    for (index, line) in text.lines().map(str::trim).enumerate() {
-        if unreported.is_empty() {
-            break;
+fn starts_a_command(word: &Word) -> bool {
+    let line = word.line;
+    match (line.fence, word.markup) {
+        (Some("bash" | "sh" | "shell" | "zsh" | "!"), _) => {
+            !line.is_continuation && word.before().trim_start().trim_start_matches('"').is_empty()
         }
-        if std::mem::replace(&mut goes_on, line.ends_with('\\')) {
-            continue;
-        }
-        fence = markdown::fence_after(line, fence);
+        (None, Markup::LoadCommand(_)) => word.opens_markup,
         // In a sentence, a path in backticks is a name unless it is plainly a command.
-        let is_command = |(at, span): &(usize, &str)| {
-            at % 2 == 1 && (span.starts_with("./") || span.contains(" -") || line.contains(&format!("!`{span}")))
-        };
-        let commands: Vec<&str> = match fence {
-            Some("bash" | "sh" | "shell" | "zsh" | "!") => vec![line],
-            Some(_) => Vec::new(),
-            None => line.split('`').enumerate().filter(is_command).map(|(_, span)| span).collect(),
-        };
-        for (file, _) in commands.iter().filter_map(|command| plain_path(command.split(' ').next()?.trim_matches('"')))
-        {
-            let script = unreported.extract_if(.., |script| **script == file).next();
-            if script.is_some() && !is_executable(&format!("{}/{file}", skill.installed.root())) {
-                let finding = Finding::new(
-                    Severity::Warning,
-                    format!("{file} is run directly but is not executable"),
-                    "run `chmod +x` on it, or name its interpreter",
-                );
-                found.push(skill.at_words(MANIFEST, index + 1, &file, finding));
-            }
-        }
+        (None, Markup::CodeSpan(span)) => word.opens_markup && (span.starts_with("./") || span.contains(" -")),
+        _ => false,
     }
+}
+
+fn check(skill: &Subject) -> Vec<Finding> {
+    let scripts = skill.files.iter().filter(|row| row.on_disk && file_kinds::is_script(&row.file));
+    let mut unreported: Vec<&String> = scripts.map(|row| &row.file).filter(|file| !file.ends_with(".ps1")).collect();
+    let mut found = Vec::new();
+    let text = if unreported.is_empty() { "" } else { &skill.document.text };
+    path_words::each(text, Style::Instructions, |word| {
+        let Some((file, _)) = starts_a_command(word).then(|| plain_path(word.text)).flatten() else { return };
+        let script = unreported.extract_if(.., |script| **script == file).next();
+        if script.is_some() && !is_executable(&format!("{}/{file}", skill.installed.root())) {
+            let finding = Finding::new(
+                Severity::Warning,
+                format!("{file} is run directly but is not executable"),
+                "run `chmod +x` on it, or name its interpreter",
+            );
+            found.push(skill.at_words(MANIFEST, word.line.number as usize, &file, finding));
+        }
+    });
     found
 }

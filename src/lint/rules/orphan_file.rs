@@ -1,20 +1,22 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::analysis::files::FileRow;
 use crate::words::Verdict;
 
 pub const RULE: Rule = Rule {
     name: "orphan-file",
     explanation: "Nothing leads to the file: not `SKILL.md`, a file that it leads to, the plugin or a sibling skill. The agent will not find it. \
-        Point to it or delete it.",
+        Link it, or remove it if the finding says that it is removable.",
     check: Check::Skill(check),
 };
 
 fn check(skill: &Subject) -> Vec<Finding> {
-    let finding =
-        || Finding::new(Severity::Warning, "nothing leads to this file", "point to it from SKILL.md, or delete it");
-    skill
-        .files
-        .iter()
-        .filter(|row| row.verdict == Verdict::Orphan)
-        .map(|row| skill.at(&row.file, None, finding()))
-        .collect()
+    let finding = |row: &FileRow| {
+        let cure = if row.removable {
+            "it is removable: link it from SKILL.md, or delete it"
+        } else {
+            "link it from SKILL.md if the agent should use it; `skillstats dead` says why it may still be needed"
+        };
+        skill.at(&row.file, None, Finding::new(Severity::Warning, "nothing leads to this file", cure))
+    };
+    skill.files.iter().filter(|row| row.verdict == Verdict::Orphan).map(finding).collect()
 }

@@ -1,6 +1,7 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::paths;
 use crate::skills::MANIFEST;
+use crate::skills::path_words::{self, Style};
 use crate::skills::references::Link;
 
 pub const RULE: Rule = Rule {
@@ -13,15 +14,15 @@ pub const RULE: Rule = Rule {
 fn check(skill: &Subject) -> Vec<Finding> {
     let mut reported = foldhash::HashSet::default();
     let finding = |link: &&Link| {
-        let line = link.line? as usize;
-        let text = skill.line(&link.source, line)?;
-        let path = paths::below(&link.file, paths::parent(&link.source)).unwrap_or(&link.file);
-        let mut words = text
-            .split(|c: char| c.is_whitespace() || "`'\"()[]*,;:#".contains(c))
-            .map(|word| word.trim_end_matches('.').trim_start_matches("./"));
-        let written = words
-            .find(|word| word.eq_ignore_ascii_case(path))
-            .filter(|_| path.contains('.') && !text.contains(path))?;
+        let (line, path) =
+            (link.line? as usize, paths::below(&link.file, paths::parent(&link.source)).unwrap_or(&link.file));
+        let text = skill.line(&link.source, line).filter(|text| path.contains('.') && !text.contains(path))?;
+        let mut written = None;
+        path_words::each(text, Style::Prose, |word| {
+            let word = word.text.trim_matches(['*', '[', ']']).trim_end_matches('.').trim_start_matches("./");
+            written = written.or(word.eq_ignore_ascii_case(path).then_some(word));
+        });
+        let written = written?;
         let has_twin = skill.files.iter().any(|row| row.on_disk && paths::ends_with(&row.file, written));
         let finding = Finding::new(
             Severity::Warning,

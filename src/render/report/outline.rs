@@ -74,7 +74,7 @@ pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token:
                 text("name", digest.labels.of(&file.skill_id, &file.skill)),
                 text("name", &file.file),
                 figure(file.tokens),
-                text(file.verdict.as_str(), file.verdict.as_str()),
+                text(file.verdict.as_str(), if file.removable { "removable" } else { file.verdict.as_str() }),
                 text("reason", &file.reason),
             ]
         };
@@ -141,20 +141,26 @@ fn changes(digest: &Digest) -> Vec<[String; 3]> {
 
 fn actions(digest: &Digest) -> Vec<[String; 3]> {
     let mut points = Vec::new();
-    for (verdict, advice) in [
-        (Verdict::Orphan, "can go, as nothing leads there"),
-        (Verdict::Ignored, "never opened: mend the pointer or drop the file"),
+    for (verdict, is_removable, advice) in [
+        (Verdict::Orphan, true, "can be removed: nothing leads there, and every test passed"),
+        (Verdict::Orphan, false, "that nothing leads to: link it or remove it"),
+        (Verdict::Ignored, false, "never opened: check the pointer"),
     ] {
+        let files = digest.dead.rows.iter().map(|row| &row.file);
         let files: Vec<&FileRow> =
-            digest.dead.rows.iter().map(|row| &row.file).filter(|file| file.verdict == verdict).collect();
+            files.filter(|file| (file.verdict, file.removable) == (verdict, is_removable)).collect();
         if let Some(largest) = files.first() {
             let detail = format!(
-                "(~{} tokens) {advice}. The largest is {} in {}.",
-                rounded(Rollup::of(&files).tokens),
+                "({}) {advice}. The largest is {} in {}.",
+                phrase::bytes(files.iter().filter_map(|file| file.bytes).sum()),
                 largest.file,
                 largest.skill
             );
-            points.push(point(verdict.as_str(), &count(files.len(), "file"), &detail));
+            points.push(point(
+                if is_removable { "removable" } else { verdict.as_str() },
+                &count(files.len(), "file"),
+                &detail,
+            ));
         }
     }
     let can_go = || digest.dead.unused_skills.iter().filter(|skill| skill.can_go);

@@ -2,7 +2,6 @@
 
 use super::{BOLD, Grid, Page, View, estimate, tally};
 use crate::analysis::dead::{Dead, DeadRow};
-use crate::analysis::files::Rollup;
 use crate::analysis::unused::UnusedSkill;
 use crate::phrase;
 use crate::words::Verdict;
@@ -17,7 +16,9 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
     );
     let mut page = view.page(&title);
     let part = |verdict| dead.rows.iter().filter(|row| row.file.verdict == verdict).collect::<Vec<_>>();
-    add_files(&mut page, "Nothing points here: these can go", &part(Verdict::Orphan), view);
+    let (removable, others): (Vec<_>, Vec<_>) = part(Verdict::Orphan).into_iter().partition(|row| row.file.removable);
+    add_files(&mut page, "Removable: nothing leads here, and every test passed", &removable, view);
+    add_files(&mut page, "Other orphans: link it or remove it", &others, view);
     add_files(&mut page, "Pointed to but never opened: check the pointer", &part(Verdict::Ignored), view);
     add_files(&mut page, "Used once but not lately", &part(Verdict::Used), view);
     if !dead.waiting.is_empty() {
@@ -46,8 +47,8 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
     if dead.rows.is_empty() && dead.judged_files > 0 {
         page.line("No file is dead. `skillstats files --all` gives the verdict on each.");
     }
-    if dead.rows.iter().any(|row| row.file.verdict == Verdict::Orphan && row.manager.is_none()) {
-        page.hint("`skillstats dead --paths` lists the files that can go. skillstats deletes nothing.");
+    if !removable.is_empty() {
+        page.hint("`skillstats dead --paths` lists the removable files. skillstats deletes nothing.");
     }
     page
 }
@@ -108,20 +109,15 @@ fn add_files(page: &mut Page, title: &str, rows: &[&DeadRow], view: &View) {
             estimate(file.tokens),
             estimate(file.bytes),
         ]);
-        let reason = (file.verdict != Verdict::Orphan).then(|| file.reason.clone());
+        let reason = (!file.removable).then(|| file.reason.clone());
         let advice = manager
             .as_ref()
+            .filter(|_| file.verdict != Verdict::Orphan)
             .map(|manager| format!("an update by {manager} restores it: disable the skill, or tell its author"));
         if reason.is_some() || advice.is_some() {
             grid.remark("  ", &reason.into_iter().chain(advice).collect::<Vec<_>>().join("; "));
         }
     }
-    let tokens = Rollup::of(&rows.iter().map(|row| &row.file).collect::<Vec<_>>()).tokens;
-    add_part(
-        page,
-        &format!("{title} ({}, ~{} tokens)", phrase::count(rows.len(), "file"), phrase::rounded(tokens)),
-        &grid,
-        rows.len(),
-        view,
-    );
+    let bytes = phrase::bytes(rows.iter().filter_map(|row| row.file.bytes).sum());
+    add_part(page, &format!("{title} ({}, {bytes})", phrase::count(rows.len(), "file")), &grid, rows.len(), view);
 }

@@ -150,7 +150,7 @@ impl Tree<'_> {
         ]);
         let is_evident = row.verdict == Verdict::Used && row.inputs + row.searches == 0;
         if rate == Some(0.0) && row.loads() > 0 {
-            self.grid.remark(&format!("{below}  "), &format!("{}, with no activation before", row.loads_in_words()));
+            self.grid.remark(&format!("{below}  "), &format!("{}, with no activation before", row.loads_by_kind()));
         } else if row.verdict.is_dead() || (self.explains_all && !is_evident) {
             self.grid.remark(&format!("{below}  "), &row.reason);
         }

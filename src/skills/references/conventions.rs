@@ -1,34 +1,44 @@
-//! Files that a language or tool loads though no line names them.
+//! Files that a language or build tool finds though no line names them.
 
-use super::LinkKind;
-use super::lookup::Target;
-use super::resolve::Search;
+use super::index::{SkillIndex, Target};
 use crate::paths;
 
-impl Search<'_> {
-    pub fn take_conventions(&mut self) {
-        let Some(own) = self.source.skill else { return };
-        let (file, mut groups) = (self.file, Vec::new());
-        match (paths::name(file), paths::extension(file)) {
-            (_, "py") => {
-                for folder in paths::ancestors(paths::parent(file)) {
-                    if let Some(marker) = self.index.skills[own].by_path.get(&format!("{folder}/__init__.py")) {
-                        self.add(own, Target::File(*marker), None, LinkKind::Needs);
-                    }
-                }
-                if ["iter_modules(", "walk_packages("].iter().any(|sign| self.text.contains(sign)) {
-                    groups.push("**/*.py".into());
-                }
-                if self.text.contains("flask(") {
-                    groups.extend(["static".into(), "templates".into()]);
-                }
+/// Build manifests, and what their tools find beside them.
+const BESIDE_A_MANIFEST: [(&str, &str); 9] = [
+    ("cargo.toml", "**/*.rs"),
+    ("go.mod", "**/*.go"),
+    ("makefile gnumakefile cmakelists.txt meson.build", "**/*.c **/*.h **/*.cc **/*.cpp **/*.hpp **/*.m"),
+    ("package.json", "index.js server.js index.html src app pages public"),
+    ("pyproject.toml setup.py", "src */__init__.py"),
+    ("pom.xml build.gradle build.gradle.kts book.toml build.zig", "src"),
+    ("package.swift", "sources"),
+    ("mkdocs.yml", "docs"),
+    ("chart.yaml", "templates values.yaml"),
+];
+
+/// What is found along with `file`, which is in lower case.
+pub fn of(file: &str, text: &str, skill: &SkillIndex) -> Vec<Target> {
+    let (mut targets, mut globs) = (Vec::new(), Vec::<String>::new());
+    match paths::extension(file) {
+        "py" => {
+            let markers = paths::ancestors(paths::parent(file)).map(|folder| format!("{folder}/__init__.py"));
+            let markers = markers.filter(|marker| marker != file).filter_map(|marker| skill.by_path.get(&marker));
+            targets.extend(markers.copied().map(Target::File));
+            if text.contains("iter_modules(") || text.contains("walk_packages(") {
+                globs.push("**/*.py".into());
             }
-            (_, ending @ ("go" | "java" | "swift" | "cs" | "tf")) => groups.push(format!("*.{ending}")),
-            ("cargo.toml", _) => groups.push("**/*.rs".into()),
-            _ => {}
+            if text.contains("Flask(") {
+                globs.extend(["static".into(), "templates".into()]);
+            }
         }
-        for group in groups {
-            self.add(own, Target::Group(self.beside(&group)), None, LinkKind::Needs);
-        }
+        "csproj" => globs.push("**/*.cs".into()),
+        ending @ ("go" | "java" | "swift" | "cs" | "tf") => globs.push(format!("*.{ending}")),
+        _ => {}
     }
+    let is_this = |manifests: &str| manifests.split(' ').any(|manifest| manifest == paths::name(file));
+    let built = BESIDE_A_MANIFEST.iter().filter(|(manifests, _)| is_this(manifests));
+    globs.extend(built.flat_map(|(_, globs)| globs.split(' ')).map(Into::into));
+    let groups = globs.iter().map(|glob| SkillIndex::group_beside(file, glob));
+    targets.extend(groups.filter(|group| skill.has_members(group)).map(Target::Group));
+    targets
 }

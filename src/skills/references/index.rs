@@ -5,22 +5,50 @@ use foldhash::HashMap;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 
-use super::SkillFiles;
-use super::vocabulary::{Part, Vocabulary};
+use super::skill_files::SkillFiles;
 use crate::paths;
 use crate::remembered::Remembered;
 use crate::skills::identity;
 
+/// With no copy of a skill near a text, a name stands for all its copies if they are this few.
+const MAX_DISTANT_COPIES: usize = 16;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    File(usize),
+    Group(String),
+}
+
 pub struct Index {
     pub skills: Vec<SkillIndex>,
     /// The skills that go by each name, if they have more than instructions.
-    pub by_name: HashMap<String, Vec<usize>>,
+    pub by_name: HashMap<String, Namesakes>,
     /// Those of the names that are not one plain word.
     pub odd_names: Vec<String>,
     /// The names of all files of all skills.
     pub file_names: foldhash::HashSet<String>,
-    /// A word that leads into a skill from outside holds that skill's name, or a file's ending.
-    shared_vocabulary: Vocabulary,
+    pub home: String,
+    by_folder: HashMap<String, usize>,
+}
+
+/// Skills that share a name.
+#[derive(Default)]
+pub struct Namesakes {
+    all: Vec<usize>,
+    /// Those that are installed for every project.
+    everywhere: Vec<usize>,
+    by_checkout: HashMap<String, Vec<usize>>,
+}
+
+impl Namesakes {
+    /// The ones that a text at `path` can mean: a project's pointer leads to that project's copy.
+    pub fn seen_from(&self, path: &str) -> Vec<usize> {
+        match paths::ancestors(path).find_map(|folder| self.by_checkout.get(folder)) {
+            Some(own) => own.iter().chain(&self.everywhere).copied().collect(),
+            None if self.all.len() <= MAX_DISTANT_COPIES => self.all.clone(),
+            None => self.everywhere.clone(),
+        }
+    }
 }
 
 /// What one word can stand for.
@@ -28,7 +56,8 @@ pub struct Index {
 pub struct Named {
     pub files: Vec<usize>,
     pub stems: Vec<usize>,
-    /// Files whose stem ends with the word, as `base-form-get` ends with `form-get`.
+    /// Files called by the word after a number, or after a prefix that their siblings share, as
+    /// `base-form-get` is called `form-get` beside `base-form-list`.
     pub stem_ends: Vec<usize>,
     pub folders: Vec<String>,
 }
@@ -41,6 +70,8 @@ impl Named {
 
 #[derive(Default)]
 pub struct SkillIndex {
+    /// What the skill and its folder are called.
+    pub names: Vec<String>,
     /// In the order of the skill's listing.
     pub files: Vec<String>,
     /// All of them in one text.
@@ -57,51 +88,55 @@ fn is_plain(name: &str) -> bool {
 }
 
 impl Index {
-    pub fn new(skills: &[SkillFiles]) -> Self {
-        let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
+    pub fn new(skills: &[SkillFiles], home: &str) -> Self {
+        let (mut by_name, mut by_folder) = (HashMap::<String, Namesakes>::default(), HashMap::default());
         for (at, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.listing.resources.len() > 1) {
-            let root = skill.installed.root();
-            let real = &skill.installed.real_root;
-            for name in [identity::unprefixed(&skill.identity.name), paths::name(root), paths::name(real)] {
-                let named = by_name.entry(paths::fold(name)).or_default();
-                if named.last() != Some(&at) {
-                    named.push(at);
+            by_folder.extend([skill.installed.root(), &skill.installed.real_root].map(|root| (paths::fold(root), at)));
+            for name in names_of(skill) {
+                let namesakes = by_name.entry(name).or_default();
+                namesakes.all.push(at);
+                if skill.identity.project.is_none() && (skill.checkout.is_none() || !skill.installed.agents.is_empty())
+                {
+                    namesakes.everywhere.push(at);
+                } else if let Some(checkout) = &skill.checkout {
+                    namesakes.by_checkout.entry(checkout.clone()).or_default().push(at);
                 }
             }
         }
         let skills: Vec<SkillIndex> = skills.par_iter().map(SkillIndex::new).collect();
-        let file_names: foldhash::HashSet<String> =
-            skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
-        let mut shared_vocabulary = Vocabulary::default();
-        for name in &file_names {
-            match name.trim_end_matches('.').rsplit_once('.') {
-                Some((_, ending)) => shared_vocabulary.add(ending, Part::End),
-                None => shared_vocabulary.add(name, Part::Whole),
-            }
-        }
-        by_name.keys().for_each(|name| shared_vocabulary.add(name, Part::Whole));
+        let file_names = skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
         let odd_names = by_name.keys().filter(|name| !is_plain(name)).cloned().collect();
-        Self { skills, by_name, odd_names, file_names, shared_vocabulary }
+        Self { skills, by_name, odd_names, file_names, home: home.into(), by_folder }
     }
 
-    /// For the texts of one skill, or for those outside every skill.
-    pub fn vocabulary(&self, skill: Option<usize>) -> Vocabulary {
-        let mut vocabulary = self.shared_vocabulary.clone();
-        for (word, named) in skill.iter().flat_map(|skill| &self.skills[*skill].by_word) {
-            let is_whole = named.is_whole_name() || !word.bytes().all(|byte| byte.is_ascii_alphabetic());
-            vocabulary.add(word, if is_whole { Part::Whole } else { Part::End });
-            for (cut, _) in word.match_indices(|c: char| !c.is_ascii_alphabetic()) {
-                vocabulary.add(&word[..cut], Part::Start);
-            }
-        }
-        vocabulary
+    /// The skill that holds a whole path in lower case, and the rest of that path.
+    pub fn holder_of<'p>(&self, path: &'p str) -> Option<(usize, &'p str)> {
+        paths::ancestors(path).find_map(|folder| Some((*self.by_folder.get(folder)?, paths::below(path, folder)?)))
     }
+}
+
+fn names_of(skill: &SkillFiles) -> Vec<String> {
+    let (root, real) = (skill.installed.root(), &skill.installed.real_root);
+    let names = [identity::unprefixed(&skill.identity.name), paths::name(root), paths::name(real)];
+    let mut names: Vec<String> = names.map(paths::fold).into();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Each way of cutting a file's path at a `-` or `_` in its stem: the path up to there, and the rest of the stem.
+fn cuts(file: &str) -> impl Iterator<Item = (&str, &str)> {
+    let (stem, name_start) = (paths::split_extension(file).0, file.len() - paths::name(file).len());
+    let marks = stem.match_indices(['-', '_']).filter(move |(cut, _)| *cut > name_start && cut + 1 < stem.len());
+    marks.map(move |(cut, _)| (&stem[..cut], &stem[cut + 1..]))
 }
 
 impl SkillIndex {
     fn new(skill: &SkillFiles) -> Self {
         let files: Vec<String> = skill.listing.resources.iter().map(|resource| paths::fold(&resource.file)).collect();
-        let mut index = Self::default();
+        let mut index = Self { names: names_of(skill), ..Self::default() };
+        let mut prefixes: HashMap<&str, usize> = HashMap::default();
+        files.iter().flat_map(|file| cuts(file)).for_each(|(prefix, _)| *prefixes.entry(prefix).or_default() += 1);
         let mut seen_folders = foldhash::HashSet::default();
         for (at, file) in files.iter().enumerate().filter(|(_, file)| !file.ends_with('/')) {
             let name = paths::name(file);
@@ -117,8 +152,10 @@ impl SkillIndex {
             if let Some((inner, _)) = stem.split_once('.').filter(|(inner, _)| !inner.is_empty()) {
                 index.by_word.entry(inner.into()).or_default().stems.push(at);
             }
-            for (cut, _) in stem.match_indices(['-', '_']).filter(|(cut, _)| cut + 1 < stem.len()) {
-                index.by_word.entry(stem[cut + 1..].into()).or_default().stem_ends.push(at);
+            for (prefix, end) in cuts(file).filter(|(_, end)| end.contains(char::is_alphabetic)) {
+                if prefixes[prefix] > 1 || paths::name(prefix).bytes().all(|byte| byte.is_ascii_digit()) {
+                    index.by_word.entry(end.into()).or_default().stem_ends.push(at);
+                }
             }
             for folder in paths::ancestors(paths::parent(file)).filter(|folder| seen_folders.insert(*folder)) {
                 index.by_word.entry(paths::name(folder).into()).or_default().folders.push(folder.into());
@@ -139,6 +176,11 @@ impl SkillIndex {
             (!words.is_empty()).then(|| AhoCorasick::new(spellings).ok()).flatten().map(|finder| (finder, words));
         (index.listed, index.files) = (files.join("\n"), files);
         index
+    }
+
+    /// The group for a glob in the folder of `file`.
+    pub fn group_beside(file: &str, glob: &str) -> String {
+        format!("./{}/{glob}", paths::parent(file)).replace("//", "/")
     }
 
     /// A quick test that most patterns fail.

@@ -4,20 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::LinkKind;
-use super::index::{Named, SkillIndex};
-use super::mentions::Mention;
-use crate::paths;
-use crate::skills::roles;
+use super::index::{Named, SkillIndex, Target};
+use super::link::LinkKind;
+use super::mention::Mention;
+use crate::{file_kinds, paths};
 
 /// With more files of one name than this, the name stands for them all.
 pub const MAX_CANDIDATES: usize = 64;
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Target {
-    File(usize),
-    Group(String),
-}
 
 /// Whether a path as written could be this file's: one of them ends with the other.
 pub fn is_compatible(written: &str, file: &str) -> bool {
@@ -53,7 +46,6 @@ impl Lookup<'_> {
         }
         if name.contains('.') {
             targets.extend(self.by_module(name));
-            targets.extend(self.by_other_ending(name));
         }
         // Prose offers a choice as `a.md/b.md`.
         for part in paths::parent(path).split('/').filter(|part| part.contains('.')) {
@@ -71,9 +63,12 @@ impl Lookup<'_> {
     }
 
     fn by_file_name(&self, files: &[usize], name: &str) -> (Vec<Target>, bool) {
-        let exact =
-            [self.folder, ""].map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
-        let exact: Vec<Target> = exact.into_iter().flatten().copied().map(Target::File).collect();
+        // A path in a nested part means that part's own copy, if it has one.
+        let starts = paths::ancestors(self.folder).chain([""]);
+        let exact = starts.filter_map(|from| self.index.by_path.get(&paths::clean(&format!("./{from}/{}", self.path))));
+        // After a variable, which is cut off, the path may start from any of those folders.
+        let exact = exact.take(if self.path.starts_with('/') { usize::MAX } else { 1 });
+        let exact: Vec<Target> = exact.copied().map(Target::File).collect();
         if !exact.is_empty() {
             return (exact, true);
         }
@@ -84,7 +79,7 @@ impl Lookup<'_> {
         let compatible: Vec<usize> = compatible.collect();
         if !compatible.is_empty() {
             (self.some(&compatible, name), true)
-        } else if self.is_own && !self.path.starts_with("//") {
+        } else if self.is_own {
             // The folder is wrong, as after a move, but the file is still what the author meant.
             (self.some(files, name), false)
         } else {
@@ -98,12 +93,13 @@ impl Lookup<'_> {
         let is_prose = self.mention.kind != LinkKind::Needs;
         let is_named = |file: &&usize| {
             let file = &self.index.files[**file];
-            let is_script = roles::is_script(file) || matches!(paths::extension(file), "" | "so" | "pyd");
+            let is_script = file_kinds::is_script(file) || matches!(paths::extension(file), "" | "so" | "pyd");
             let is_command = is_script && self.mention.is_code && paths::extension(file).is_empty();
             let is_path = self.path.contains('/') && is_compatible(self.path, paths::split_extension(file).0);
             // In code, `load_data` is a function far more often than a file.
-            let is_bare = self.mention.is_marked || (is_plainly_a_name && (is_prose || name.contains('-')));
-            is_path || is_command || (is_script && self.mention.is_import) || (is_bare && !self.path.starts_with("//"))
+            let is_bare = (self.mention.is_marked && !self.mention.is_label())
+                || (is_plainly_a_name && (is_prose || name.contains('-')));
+            is_path || is_command || (is_script && self.mention.is_import) || is_bare
         };
         let mut files: Vec<usize> = named.stems.iter().take(MAX_CANDIDATES).filter(is_named).copied().collect();
         if is_plainly_a_name && is_prose && (self.mention.is_marked || name.contains('-')) && !self.path.contains('/') {
@@ -123,13 +119,17 @@ impl Lookup<'_> {
                 || matches!(before, "copy" | "add")
                 || ["cp -r", "cp -a"].iter().any(|command| before.ends_with(command))
         };
-        let is_meant = self.path.contains('/') || self.mention.is_marked || is_called_one();
+        let is_capitalised =
+            self.mention.written.starts_with(char::is_uppercase) && self.mention.kind != LinkKind::Points;
+        let is_set_as_name = self.mention.is_marked && !self.mention.is_label() && !is_capitalised;
+        let is_meant = self.path.contains('/') || is_set_as_name || is_called_one();
         let mut targets = Vec::new();
-        for folder in folders
-            .iter()
-            .take(MAX_CANDIDATES)
-            .filter(|folder| !self.path.starts_with("//") && is_compatible(path, folder))
-        {
+        for folder in folders.iter().take(MAX_CANDIDATES).filter(|folder| self.could_be_folder(path, folder)) {
+            // A nested skill is entered by its own instructions, which say what else to load.
+            if let Some(instructions) = self.index.by_path.get(&format!("{folder}/skill.md")) {
+                targets.extend(is_meant.then_some(Target::File(*instructions)));
+                continue;
+            }
             // `'templates' / 'note.xml'` is one file, which the next word names.
             let is_joined = JOINED
                 .captures(after)
@@ -144,23 +144,16 @@ impl Lookup<'_> {
         targets
     }
 
-    /// `templates/map.json` for `templates/map.excalidraw`: the pointer is out of date, not the file.
-    fn by_other_ending(&self, name: &str) -> Vec<Target> {
-        let named = self
-            .index
-            .by_word
-            .get(paths::split_extension(name).0)
-            .filter(|_| self.path.contains('/') && self.mention.kind == LinkKind::Points);
-        let is_meant = |file: &&usize| {
-            is_compatible(paths::split_extension(self.path).0, paths::split_extension(&self.index.files[**file]).0)
+    /// `src/assets/` is a folder of the user's, while `.claude/skills/kit/assets/` is the skill's.
+    fn could_be_folder(&self, path: &str, folder: &str) -> bool {
+        let Some(start) = path.strip_suffix(folder).and_then(|start| start.strip_suffix('/')) else {
+            return is_compatible(path, folder);
         };
-        named
-            .into_iter()
-            .flat_map(|named| named.stems.iter().take(MAX_CANDIDATES))
-            .filter(is_meant)
-            .copied()
-            .map(Target::File)
-            .collect()
+        let holder = paths::name(start);
+        matches!(holder, "" | "." | "..")
+            || holder.contains("skill")
+            || paths::name(paths::parent(start)) == "skills"
+            || self.index.names.iter().any(|name| name == holder)
     }
 
     fn package(&self, folder: &str) -> impl Iterator<Item = Target> {

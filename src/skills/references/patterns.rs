@@ -1,18 +1,18 @@
 //! Words that stand for many files: globs, placeholders, ranges, and names that a script builds.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lookup::Target;
-use super::mentions::{Mention, Style};
-use super::resolve::Search;
-use crate::paths;
-use crate::skills::markdown::FOLDER_PLACEHOLDERS;
-use crate::skills::roles;
+use super::index::SkillIndex;
+use super::mention::Mention;
+use crate::skills::path_words::{FOLDER_PLACEHOLDERS, Style};
+use crate::{file_kinds, paths};
 
-/// Each pattern is tried on every file, so only this many are in one text.
-const MAX_PATTERNS: usize = 256;
+/// In capitals, these stand for any name, as in `guides/LANG.md`. Other capitals are real names.
+const PLACEHOLDER_WORDS: &str = "name filename lang language locale topic type kind category id slug framework platform \
+    provider service model domain command tool style theme template version date yyyy mm dd n nn nnn x xx xxx";
 
 pub fn is_wildcard(c: char) -> bool {
     matches!(c, '*' | '{' | '}' | '<' | '>' | '[' | ']' | '$' | '%' | ',' | '@' | '+')
@@ -35,57 +35,94 @@ fn as_glob(word: &str) -> Option<String> {
     .then_some(glob)
 }
 
-impl Search<'_> {
-    /// Adds what a word stands for if it is a pattern, and says whether that was anything.
-    pub fn take_pattern(&mut self, word: &str, mention: &Mention) -> bool {
-        let is_string = self.source.style == Style::Script && mention.is_marked;
+/// What a pattern stands for.
+#[derive(Default)]
+pub struct Pattern {
+    /// Groups to try in the text's own skill.
+    pub own_groups: Vec<String>,
+    /// The glob, if it may pass through another skill.
+    pub glob: Option<String>,
+}
+
+/// Reads the patterns of one text, whose path and content are in lower case.
+pub struct Patterns<'a> {
+    file: &'a str,
+    text: &'a str,
+    style: Style,
+    knows_own_folder: OnceCell<bool>,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(file: &'a str, text: &'a str, style: Style) -> Self {
+        Self { file, text, style, knows_own_folder: OnceCell::new() }
+    }
+
+    pub fn in_word(&self, word: &str, mention: &Mention) -> Pattern {
+        let is_string = self.style == Style::Script && mention.is_marked;
         if let Some(ending) = word.strip_prefix('.').filter(|ending| is_string && !ending.contains(['.', '/'])) {
             // A script that joins an ending to a name, or sorts files by it, may mean any file beside it.
-            let is_meant = ending != paths::extension(self.file) && !roles::is_prose(word) && self.knows_own_folder();
-            return is_meant && self.take_own(&self.beside(&format!("*.{ending}")), mention);
+            let is_meant =
+                ending != paths::extension(self.file) && !file_kinds::is_prose(word) && self.knows_own_folder();
+            return Pattern {
+                own_groups: Vec::from_iter(is_meant.then(|| self.beside(&format!("*.{ending}")))),
+                glob: None,
+            };
+        }
+        if !word.contains(['*', '{', '<', '[', '$', '%']) {
+            return Pattern::default();
         }
         let is_shaped = word.trim_start_matches(['*', '<', '/']).trim_end_matches("**").contains(['/', '.', '*']);
         let is_built = is_string && word.starts_with(|c: char| c.is_ascii_alphabetic());
-        word.contains(['*', '{', '<', '[', '$', '%'])
-            && (is_shaped || is_built)
-            && as_glob(word).is_some_and(|glob| self.take_glob(&glob, mention))
+        let Some(glob) = (is_shaped || is_built).then(|| as_glob(word)).flatten() else { return Pattern::default() };
+        let has_name =
+            glob.contains('/') || paths::split_extension(&glob).0.contains(|c: char| c.is_ascii_alphanumeric());
+        // The start of a path may be where the skill is installed.
+        let tails = glob.match_indices('/').map(|(at, _)| &glob[at + 1..]);
+        let tails = tails.filter(|tail| tail.contains('/') && !tail.starts_with('*'));
+        let own_groups = if has_name {
+            [glob.as_str()].into_iter().chain(tails).map(Into::into).collect()
+        } else {
+            self.places_of_nameless(&glob, mention)
+        };
+        Pattern { own_groups, glob: Some(glob) }
     }
 
     /// Prose also writes a pattern as a path: `guides/LANG.md`, or `01-plan.md through 04-ship.md`.
-    pub fn take_plain_pattern(&mut self, path: &str, is_a_file: bool, mention: &Mention) {
-        let (folder, (stem, ending)) = (paths::parent(path), paths::split_extension(paths::name(path)));
-        if ending.is_empty() || !self.source.style.is_prose() {
-            return;
+    pub fn in_plain_path(&self, path: &str, is_a_file: bool, mention: &Mention) -> Option<String> {
+        let folder = paths::parent(path).trim_start_matches(['.', '/']);
+        let (stem, ending) = paths::split_extension(paths::name(path));
+        if ending.is_empty() || !self.style.is_prose() {
+            return None;
         }
         let is_range = || {
             let after = mention.after.trim_start_matches(['`', ' ', ')']);
             ["through ", "thru ", "to `", "..", "…", "–"].iter().any(|word| after.starts_with(word))
         };
-        let has_capitals = || {
-            let name = paths::split_extension(paths::name(self.as_written(mention.word))).0;
-            name.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase))
+        let has_placeholder = || {
+            let written = paths::split_extension(paths::name(mention.written.trim_end_matches('.'))).0;
+            let mut capitals = written.split(['-', '_']).filter(|part| !part.contains(char::is_lowercase));
+            capitals.any(|part| file_kinds::is_among(part, PLACEHOLDER_WORDS))
         };
         let start = match stem.find(|c: char| c.is_ascii_digit()) {
             Some(digit) if is_a_file && is_range() && (digit > 0 || !folder.is_empty()) => &stem[..digit],
-            _ if !is_a_file && !folder.is_empty() && stem != "skill" && stem != "readme" && has_capitals() => "",
-            _ => return,
+            _ if !is_a_file && !folder.is_empty() && has_placeholder() => "",
+            _ => return None,
         };
-        self.take_own(format!("{folder}/{start}*.{ending}").trim_start_matches(['.', '/']), mention);
+        Some(format!("{folder}/{start}*.{ending}").trim_start_matches('/').into())
     }
 
     /// A script that finds its own folder may mean the skill's files by a bare `*.json`.
     fn knows_own_folder(&self) -> bool {
         let signs =
             ["__file__", "import.meta", "bash_source", "${0%", "dirname", "psscriptroot", "__dir__", "skill_dir"];
-        self.source.style == Style::Script
+        self.style == Style::Script
             && *self.knows_own_folder.get_or_init(|| {
                 signs.iter().any(|sign| self.text.contains(sign)) || paths::name(self.file) == "dockerfile"
             })
     }
 
-    /// A glob in the folder of the text.
-    pub fn beside(&self, glob: &str) -> String {
-        format!("./{}/{glob}", paths::parent(self.file)).replace("//", "/")
+    fn beside(&self, glob: &str) -> String {
+        SkillIndex::group_beside(self.file, glob)
     }
 
     /// Where a glob such as `*.md` may look. Most are about the user's files, and look nowhere.
@@ -97,54 +134,14 @@ impl Search<'_> {
             let is_recursive = ["rglob", "find ", "walk"].iter().any(|sign| mention.before.contains(sign));
             return if is_recursive { vec![glob.into()] } else { vec![self.beside(glob), format!("./{glob}")] };
         }
-        let is_meant = if self.source.style.is_prose() {
+        let is_meant = if self.style.is_prose() {
             let is_here = ["this folder", "this directory", "skill folder", "skill directory"]
                 .iter()
                 .any(|place| mention.after.contains(place));
             is_here || (!mention.word.starts_with('*') && (is_relative || self.file.contains('/')))
         } else {
-            is_relative && self.source.style == Style::Script
+            is_relative && self.style == Style::Script
         };
         Vec::from_iter(is_meant.then(|| self.beside(glob)))
-    }
-
-    fn take_glob(&mut self, glob: &str, mention: &Mention) -> bool {
-        let has_name =
-            glob.contains('/') || paths::split_extension(glob).0.contains(|c: char| c.is_ascii_alphanumeric());
-        // The start of a path may be where the skill is installed.
-        let tails = glob
-            .match_indices('/')
-            .map(|(at, _)| &glob[at + 1..])
-            .filter(|tail| tail.contains('/') && !tail.starts_with('*'));
-        let own = if has_name {
-            [glob].into_iter().chain(tails).map(Into::into).collect()
-        } else {
-            self.places_of_nameless(glob, mention)
-        };
-        let mut is_found = false;
-        for group in own {
-            is_found |= self.take_own(&group, mention);
-        }
-        for (skill, rest) in self.skills_in(glob) {
-            is_found |= self.take_group(skill, &format!("./{rest}"), mention);
-        }
-        is_found
-    }
-
-    fn take_own(&mut self, group: &str, mention: &Mention) -> bool {
-        self.source.skill.is_some_and(|own| self.take_group(own, group, mention))
-    }
-
-    fn take_group(&mut self, skill: usize, group: &str, mention: &Mention) -> bool {
-        let index = &self.index.skills[skill];
-        if !index.may_have_members(group) || self.patterns.len() >= MAX_PATTERNS {
-            return false;
-        }
-        self.patterns.insert((skill, group.into()));
-        let is_found = index.has_members(group);
-        if is_found {
-            self.add(skill, Target::Group(group.into()), Some(mention.line), mention.kind);
-        }
-        is_found
     }
 }

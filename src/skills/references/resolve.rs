@@ -1,28 +1,32 @@
 //! Decides which files the words of one text lead to.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::LinkKind;
-use super::index::Index;
-use super::lookup::{Lookup, MAX_CANDIDATES, Target, is_compatible};
-use super::mentions::{self, Mention, Style};
-use super::patterns::is_wildcard;
-use super::vocabulary::Vocabulary;
+use super::index::{Index, Target};
+use super::link::LinkKind;
+use super::lookup::{Lookup, MAX_CANDIDATES, is_compatible};
+use super::mention::Mention;
+use super::patterns::{Patterns, is_wildcard};
 use crate::paths;
+use crate::skills::near_miss;
+use crate::skills::path_words::{self, Style, Word};
 
 /// A word longer than any path is data.
 const MAX_WORD_BYTES: usize = 512;
+/// A pattern or a near miss is tried on every file, so only this many of each are in one text.
+const MAX_TRIED: usize = 256;
 
 pub struct Source<'a> {
     pub skill: Option<usize>,
+    /// Within its skill.
     pub file: &'a str,
+    pub path: &'a str,
     pub style: Style,
     /// Skills whose files this text may name without naming the skill.
     pub close_skills: &'a [usize],
-    pub vocabulary: &'a Vocabulary,
 }
 
 pub struct Hit {
@@ -32,81 +36,82 @@ pub struct Hit {
     pub kind: LinkKind,
 }
 
-pub struct Search<'a> {
-    pub index: &'a Index,
-    pub source: &'a Source<'a>,
-    pub file: &'a str,
-    /// In lower case.
-    pub text: &'a str,
-    written: &'a str,
-    pub knows_own_folder: OnceCell<bool>,
+struct Resolver<'a> {
+    index: &'a Index,
+    source: &'a Source<'a>,
+    /// In lower case, like every word that is looked up.
+    file: &'a str,
+    patterns: Patterns<'a>,
     hits: Vec<Hit>,
     found: HashSet<(usize, Target, LinkKind)>,
-    pub patterns: HashSet<(usize, String)>,
-    named_skills: BTreeSet<usize>,
+    tried_groups: HashSet<(usize, String)>,
+    tried_misses: HashSet<String>,
+    /// The names of other skills that the text has.
+    skill_names: BTreeSet<&'a str>,
     /// File names that are not the text's own skill's, and may be those of a skill that it names.
-    strangers: Vec<(String, u32, LinkKind)>,
+    unresolved_names: Vec<(String, u32, LinkKind)>,
 }
 
-impl Index {
-    pub fn hits(&self, source: &Source, text: &str) -> Vec<Hit> {
-        let lower = text.to_ascii_lowercase();
-        let mut search = Search {
-            index: self,
-            source,
-            file: &paths::fold(source.file),
-            text: &lower,
-            written: text,
-            knows_own_folder: OnceCell::new(),
-            hits: Vec::new(),
-            found: HashSet::default(),
-            patterns: HashSet::default(),
-            named_skills: source.close_skills.iter().copied().collect(),
-            strangers: Vec::new(),
-        };
-        mentions::each(&lower, source.style, &source.vocabulary.places(&lower), |mention| search.take(&mention));
-        let folded = LazyCell::new(|| paths::fold(text));
-        let oddly_named =
-            self.odd_names.iter().filter(|name| folded.contains(*name)).flat_map(|name| &self.by_name[name]);
-        search.named_skills.extend(oddly_named.filter(|skill| Some(**skill) != source.skill));
-        search.take_strangers();
-        let in_reach = source.skill.into_iter().chain(search.named_skills.clone());
-        for skill in in_reach.filter(|skill| self.skills[*skill].odd_names.is_some()) {
-            search.take_odd_names(skill, &folded);
+pub fn hits(index: &Index, source: &Source, text: &str) -> Vec<Hit> {
+    let (lower, file) = (text.to_ascii_lowercase(), paths::fold(source.file));
+    let mut resolver = Resolver {
+        index,
+        source,
+        file: &file,
+        patterns: Patterns::new(&file, &lower, source.style),
+        hits: Vec::new(),
+        found: HashSet::default(),
+        tried_groups: HashSet::default(),
+        tried_misses: HashSet::default(),
+        skill_names: BTreeSet::new(),
+        unresolved_names: Vec::new(),
+    };
+    path_words::each(&lower, source.style, |word| {
+        if resolver.may_lead_somewhere(word) {
+            let written = &text[word.text.as_ptr().addr() - lower.as_ptr().addr()..][..word.text.len()];
+            resolver.take(&Mention::new(word, written, source.style));
         }
-        search.take_conventions();
-        search.hits
+    });
+    let folded = LazyCell::new(|| paths::fold(text));
+    resolver.skill_names.extend(index.odd_names.iter().map(String::as_str).filter(|name| folded.contains(name)));
+    let named = resolver.skill_names.iter().flat_map(|name| index.by_name[*name].seen_from(source.path));
+    let mut named: BTreeSet<usize> = named.chain(source.close_skills.iter().copied()).collect();
+    named.retain(|skill| Some(*skill) != source.skill);
+    resolver.take_unresolved_names(&named);
+    for skill in source.skill.into_iter().chain(named).filter(|skill| index.skills[*skill].odd_names.is_some()) {
+        resolver.take_odd_names(skill, &folded);
     }
+    resolver.hits
 }
 
-impl Search<'_> {
-    /// A word of the text in its own letter case.
-    pub fn as_written(&self, word: &str) -> &str {
-        &self.written[word.as_ptr().addr() - self.text.as_ptr().addr()..][..word.len()]
+impl Resolver<'_> {
+    /// A word of letters alone is looked up whole, so it has to be a name that is known.
+    fn may_lead_somewhere(&self, word: &Word) -> bool {
+        let bare = word.text.trim_end_matches('.');
+        let is_known = || {
+            self.index.by_name.contains_key(bare)
+                || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(bare))
+        };
+        word.text.len() <= MAX_WORD_BYTES && (!bare.bytes().all(|byte| byte.is_ascii_alphanumeric()) || is_known())
     }
 
-    pub fn add(&mut self, skill: usize, target: Target, line: Option<u32>, kind: LinkKind) {
+    fn add(&mut self, skill: usize, target: Target, line: u32, kind: LinkKind) {
         let is_pointless = matches!(target, Target::File(file) if {
             let file = &self.index.skills[skill].files[file];
             file == "skill.md" || (Some(skill) == self.source.skill && *file == self.file)
         });
         if !is_pointless && self.found.insert((skill, target.clone(), kind)) {
-            self.hits.push(Hit { skill, target, line, kind });
+            self.hits.push(Hit { skill, target, line: Some(line), kind });
         }
     }
 
     fn take(&mut self, mention: &Mention) {
         let word = mention.word;
-        if word.len() > MAX_WORD_BYTES {
+        if mention.is_markup() {
             return;
         }
-        if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            // Most words are plain and name nothing.
-            let is_known = self.index.by_name.contains_key(word)
-                || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(word));
-            return if is_known {
-                self.take_path(word, mention)
-            };
+        if word.starts_with("//") && mention.before.ends_with(':') && !mention.before.ends_with("file:") {
+            return self.take_address(mention);
         }
         // A backslash is a Windows path's, a Markdown escape, or the start of `\n` in a string.
         let spellings =
@@ -123,34 +128,62 @@ impl Search<'_> {
         }
     }
 
+    /// A web address leads to a file only if it spells the text's own skill and then that file.
+    fn take_address(&mut self, mention: &Mention) {
+        let Some(own) = self.source.skill else { return };
+        let (skill, address) = (&self.index.skills[own], mention.word.trim_end_matches(['.', '>']));
+        let rests = skill.names.iter().filter_map(|name| Some(address.rsplit_once(&format!("/{name}/"))?.1));
+        for file in rests.filter_map(|rest| skill.by_path.get(rest)) {
+            self.add(own, Target::File(*file), mention.line, mention.kind);
+        }
+    }
+
     /// The other skills that a path passes through, each with the rest of the path.
-    pub fn skills_in<'w>(&mut self, path: &'w str) -> Vec<(usize, &'w str)> {
-        let mut found = Vec::new();
-        let mut rest = path;
+    fn skills_in<'w>(&mut self, path: &'w str, mention: &Mention) -> Vec<(usize, &'w str)> {
+        let (mut found, mut rest) = (Vec::new(), path);
         while !rest.is_empty() {
             let (part, after) = rest.split_once('/').unwrap_or((rest, ""));
-            for &skill in
-                self.index.by_name.get(part).into_iter().flatten().filter(|skill| Some(**skill) != self.source.skill)
-            {
-                self.named_skills.insert(skill);
-                found.extend((!after.is_empty()).then_some((skill, after)));
+            if let Some((name, namesakes)) = self.index.by_name.get_key_value(part) {
+                self.skill_names.insert(name);
+                if !after.is_empty() {
+                    let exact = self.skill_at(&path[..path.len() - after.len()], mention);
+                    let skills = exact.map_or_else(|| namesakes.seen_from(self.source.path), |skill| vec![skill]);
+                    found.extend(skills.into_iter().map(|skill| (skill, after)));
+                }
             }
             rest = after;
         }
+        found.retain(|(skill, _)| Some(*skill) != self.source.skill);
         found
+    }
+
+    /// The skill whose folder is exactly at `folder`, as seen from the text.
+    fn skill_at(&self, folder: &str, mention: &Mention) -> Option<usize> {
+        let spelled = if mention.before.ends_with('~') { format!("~{folder}") } else { folder.into() };
+        let path = paths::fold(&paths::resolve_with_home(&spelled, paths::parent(self.source.path), &self.index.home)?);
+        self.index.holder_of(&path).filter(|(_, rest)| rest.is_empty()).map(|(skill, _)| skill)
     }
 
     fn take_path(&mut self, path: &str, mention: &Mention) {
         if path.is_empty() {
             return;
         }
-        for (skill, rest) in self.skills_in(path) {
+        for (skill, rest) in self.skills_in(path, mention) {
             self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
         }
-        let is_own = self.source.skill.is_some_and(|own| self.find(own, path, paths::parent(self.file), mention, true));
-        self.take_plain_pattern(path, is_own, mention);
+        let mut is_own = false;
+        if let Some(own) = self.source.skill {
+            is_own = self.find(own, path, paths::parent(self.file), mention, true);
+            let is_pattern = self
+                .patterns
+                .in_plain_path(path, is_own, mention)
+                .is_some_and(|group| self.take_group(own, &group, mention));
+            if !is_own && !is_pattern {
+                self.take_near_miss(own, path, mention);
+            }
+        }
         if !is_own && path.contains('.') && self.index.file_names.contains(paths::name(path)) {
-            self.strangers.push((path.into(), mention.line, mention.kind));
+            self.unresolved_names.push((path.into(), mention.line, mention.kind));
         }
     }
 
@@ -158,29 +191,75 @@ impl Search<'_> {
     fn find(&mut self, skill: usize, path: &str, folder: &str, mention: &Mention, is_own: bool) -> bool {
         let index = &self.index.skills[skill];
         let (targets, is_sure) = Lookup { index, path, folder, mention, is_own }.targets();
-        targets.into_iter().for_each(|target| self.add(skill, target, Some(mention.line), mention.kind));
+        targets.into_iter().for_each(|target| self.add(skill, target, mention.line, mention.kind));
         is_sure
     }
 
-    fn take_strangers(&mut self) {
-        let mut strangers = std::mem::take(&mut self.strangers);
-        let mut seen = HashSet::default();
-        strangers.retain(|(path, _, kind)| seen.insert((path.clone(), *kind)));
-        for skill in self.named_skills.clone() {
+    /// A pointer with a slip in it needs mending, and the file that it meant is not dead.
+    fn take_near_miss(&mut self, own: usize, path: &str, mention: &Mention) {
+        let is_set_as_path =
+            path.contains('/') || (mention.is_marked && !mention.is_code) || mention.before.ends_with('`');
+        if !self.source.style.is_prose() || !is_set_as_path || paths::extension(path).is_empty() {
+            return;
+        }
+        if self.tried_misses.len() >= MAX_TRIED || !self.tried_misses.insert(path.into()) {
+            return;
+        }
+        let files = &self.index.skills[own].files;
+        let starts = [paths::parent(self.file), ""].into_iter().skip(usize::from(!self.file.contains('/')));
+        let mut meant = starts.map(|start| paths::clean(&format!("./{start}/{path}")));
+        if let Some(file) = meant.find_map(|meant| near_miss::find(&meant, files.iter().map(String::as_str))) {
+            self.add(own, Target::File(file), mention.line, LinkKind::Points);
+        }
+    }
+
+    /// Adds what a word stands for if it is a pattern, and says whether that was anything.
+    fn take_pattern(&mut self, word: &str, mention: &Mention) -> bool {
+        let (pattern, mut is_found) = (self.patterns.in_word(word, mention), false);
+        if let Some(own) = self.source.skill {
+            for group in &pattern.own_groups {
+                is_found |= self.take_group(own, group, mention);
+            }
+        }
+        let Some(glob) = &pattern.glob else { return is_found };
+        // `/sheet/<token>` is an address or an import, unless more of it says that `sheet` is the skill.
+        let is_anchored = word.contains("skills/") || word.contains("../");
+        for (skill, rest) in self.skills_in(glob, mention) {
+            if is_anchored || rest.contains(char::is_alphanumeric) {
+                is_found |= self.take_group(skill, &format!("./{rest}"), mention);
+            }
+        }
+        is_found
+    }
+
+    fn take_group(&mut self, skill: usize, group: &str, mention: &Mention) -> bool {
+        let index = &self.index.skills[skill];
+        if !index.may_have_members(group) || self.tried_groups.len() >= MAX_TRIED {
+            return false;
+        }
+        self.tried_groups.insert((skill, group.into()));
+        let is_found = index.has_members(group);
+        if is_found {
+            self.add(skill, Target::Group(group.into()), mention.line, mention.kind);
+        }
+        is_found
+    }
+
+    fn take_unresolved_names(&mut self, named_skills: &BTreeSet<usize>) {
+        let (mut names, mut seen) = (std::mem::take(&mut self.unresolved_names), HashSet::default());
+        names.retain(|(path, _, kind)| seen.insert((path.clone(), *kind)));
+        for &skill in named_skills {
             let index = &self.index.skills[skill];
-            for (path, line, kind) in &strangers {
-                let files = index
-                    .by_word
-                    .get(paths::name(path))
-                    .into_iter()
-                    .flat_map(|named| named.files.iter().take(MAX_CANDIDATES));
-                for &file in files.filter(|file| is_compatible(path, &index.files[**file])) {
-                    self.add(skill, Target::File(file), Some(*line), *kind);
+            for (path, line, kind) in &names {
+                let files = index.by_word.get(paths::name(path)).into_iter().flat_map(|named| &named.files);
+                for &file in files.take(MAX_CANDIDATES).filter(|file| is_compatible(path, &index.files[**file])) {
+                    self.add(skill, Target::File(file), *line, *kind);
                 }
             }
         }
     }
 
+    /// Names with spaces or other letters than English ones are searched for as they are.
     fn take_odd_names(&mut self, skill: usize, text: &str) {
         let index = &self.index.skills[skill];
         let Some((finder, words)) = &index.odd_names else { return };
@@ -199,7 +278,7 @@ impl Search<'_> {
             let goes_on =
                 text[found.end()..].strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
             let folders = named.folders.iter().filter(|_| !goes_on).map(|folder| Target::Group(format!("{folder}/**")));
-            targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, Some(line), kind));
+            targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, line, kind));
         }
     }
 }

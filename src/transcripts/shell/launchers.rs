@@ -3,8 +3,8 @@
 use super::arguments::Arguments;
 use super::state::{Printed, Shell, Stdin};
 use super::{UNKNOWN, powershell};
+use crate::file_kinds;
 use crate::paths;
-use crate::skills::roles;
 use crate::words::Kind;
 
 const RUNNER_VALUED: &str = "--with --with-requirements --with-editable --python -p --project --directory --env-file --extra --group \
@@ -64,7 +64,7 @@ impl Shell<'_> {
     pub fn run_unknown(&mut self, words: &[String], stdin: &Stdin) {
         let is_start = |pair: &[String]| {
             matches!(&*pair[0], "python" | "python3" | "node" | "tsx" | "ts-node" | "bash" | "sh")
-                && roles::is_script(&pair[1])
+                && file_kinds::is_script(&pair[1])
         };
         match words.windows(2).position(is_start) {
             Some(start) => {
@@ -121,7 +121,7 @@ impl Shell<'_> {
         if inner.value("-m --module").is_some() {
             self.run_module(first, after, stdin);
             None
-        } else if roles::is_script(first) || inner.value("--script").is_some() {
+        } else if file_kinds::is_script(first) || inner.value("--script").is_some() {
             self.run_first(rest, stdin)
         } else {
             let unversioned =

@@ -26,8 +26,8 @@ pub use outcome::{Ending, Output};
 pub use parsing::{MAX_COMMAND_BYTES, MAX_NESTING};
 
 use super::reach::Reach;
+use crate::file_kinds;
 use crate::paths;
-use crate::skills::roles;
 use crate::words::Kind;
 
 /// Stands in a word for text that is not known. No real path holds it.
@@ -108,8 +108,8 @@ fn spells_a_path(word: &str, reach: &Reach) -> bool {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "._-+/\\ ".contains(c)) && !word.starts_with("s/");
     let is_familiar = || {
         let top = word.split_once('/').map_or("", |(top, _)| top);
-        roles::is_script(word)
-            || roles::is_prose(word)
+        file_kinds::is_script(word)
+            || file_kinds::is_prose(word)
             || ENDINGS.split_whitespace().any(|ending| ending == paths::extension(word))
             || matches!(top, "." | ".." | "scripts" | "bin" | "references" | "assets" | "templates")
             || (!top.is_empty() && !top.contains(['.', ' ']) && (1..=5).contains(&paths::extension(word).len()))

@@ -3,8 +3,9 @@
 use super::UNKNOWN;
 use super::arguments::Arguments;
 use super::state::{Printed, Shell, Stdin};
+use crate::file_kinds;
 use crate::paths;
-use crate::skills::{MANIFEST, identity, roles};
+use crate::skills::{MANIFEST, identity};
 use crate::words::Kind;
 
 const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T -d -j -M --regexp --file --max-count --context --glob --type --include \
@@ -34,7 +35,7 @@ impl Shell<'_> {
                 .command(name)
                 .filter(|target| !is_path || path.as_ref().and_then(paths::real).as_deref() == Some(target));
             let is_skills =
-                path.as_ref().is_some_and(|path| shell.reach.covers(path) && !roles::is_installed_tool(path));
+                path.as_ref().is_some_and(|path| shell.reach.covers(path) && !file_kinds::is_installed_tool(path));
             let on_own_path = (!is_path).then(|| shell.on_own_path(name)).flatten();
             if let Some(script) = on_own_path.as_deref().or(linked).or(is_skills.then_some(program)) {
                 shell.run_script(script, rest, stdin);
@@ -47,7 +48,7 @@ impl Shell<'_> {
             if let [script, arguments @ ..] = rest
                 && program.contains(UNKNOWN)
                 && !program.contains('/')
-                && roles::is_script(script)
+                && file_kinds::is_script(script)
             {
                 shell.run_script(script, arguments, stdin);
                 return None;
@@ -60,7 +61,8 @@ impl Shell<'_> {
     fn on_own_path(&self, name: &str) -> Option<String> {
         let folders = self.environment.variables.get("PATH")?.split(':').take(16);
         let mut candidates = folders.filter_map(|folder| self.resolve(&format!("{folder}/{name}")));
-        candidates.find(|path| self.reach.covers(path) && !roles::is_installed_tool(path) && self.reach.has_file(path))
+        candidates
+            .find(|path| self.reach.covers(path) && !file_kinds::is_installed_tool(path) && self.reach.has_file(path))
     }
 
     pub fn count_command(&mut self) {

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::UNKNOWN;
 use super::parsing::{OPTIONS, is_too_deep};
 use super::state::Shell;
-use crate::skills::roles;
+use crate::file_kinds;
 use crate::{disk, paths};
 
 /// A pattern that would make more words than this stands for one unknown word.
@@ -124,7 +124,8 @@ impl Shell<'_> {
         let folder = self.resolve(folder).filter(|folder| self.reach.is_near(folder) && Path::new(folder).exists())?;
         let name = pattern(name.unwrap_or("*"))?;
         let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
-        let walk = walk.filter_entry(|entry| !entry.file_type().is_dir() || !roles::is_dependency_folder(entry.path()));
+        let walk =
+            walk.filter_entry(|entry| !entry.file_type().is_dir() || !file_kinds::is_dependency_folder(entry.path()));
         let entries: Vec<_> = walk.flatten().take(4 * MAX_MATCHES).collect();
         let files = entries.iter().filter(|entry| entry.path().is_file()).map(|entry| paths::of(entry.path()));
         let found: Vec<String> = files.filter(|file| name.matches(paths::name(file))).collect();

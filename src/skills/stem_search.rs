@@ -1,0 +1,299 @@
+//! The second search before a file is offered for removal: is its name written anywhere at all?
+//!
+//! It knows nothing of paths, links or syntax, so it does not share the reference graph's blind spots.
+
+use std::path::Path;
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+use ignore::WalkBuilder;
+use rayon::prelude::*;
+
+use super::references::{Content, Graph, SkillFiles};
+use super::{Inventory, identity};
+use crate::{disk, file_kinds, paths};
+
+/// A checkout with more files than this, or with a longer text, cannot be searched in full.
+const MAX_CHECKOUT_FILES: usize = 200_000;
+const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// A skill's position in the graph, and a file's in that skill's listing.
+pub type Position = (usize, usize);
+
+/// What the search found for one file.
+#[derive(Default)]
+pub struct Found {
+    /// A text that has its stem, other than an orphan.
+    pub named_in: Option<String>,
+    /// The orphans of its skill that have its stem.
+    pub named_in_orphans: Vec<Position>,
+    /// A symbolic link in its checkout that leads to it.
+    pub linked_from: Option<String>,
+    /// Something that could name it and could not be read.
+    pub unreadable: Option<String>,
+}
+
+/// The part of a file's name that any mention of it would have, as [`plain`] spells it.
+fn stem_of(file: &str) -> String {
+    let name = paths::name(file).trim_start_matches('.');
+    let stem = name.split('.').next().unwrap_or_default();
+    // A byte that is not text could be any letter.
+    let readable = stem.split(char::REPLACEMENT_CHARACTER).max_by_key(|part| part.len()).unwrap_or_default();
+    plain(readable).trim_matches('-').into()
+}
+
+fn name_of(skill: &SkillFiles) -> String {
+    plain(identity::unprefixed(&skill.identity.name))
+}
+
+fn plain(text: &str) -> String {
+    paths::fold(text).replace('_', "-")
+}
+
+struct Stems {
+    finder: AhoCorasick,
+    numbers: HashMap<String, usize>,
+    /// Those that are names of skills.
+    skill_names: HashSet<usize>,
+}
+
+impl Stems {
+    /// The stems that stand in a text as whole words.
+    fn in_text(&self, text: &str) -> HashSet<usize> {
+        let text = plain(text);
+        let is_letter =
+            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        // The `n` of `\n` and the `0` of `%20` are no part of the word after them.
+        let follows_escape = |start: usize| matches!(text.as_bytes()[..start], [.., b'\\', _] | [.., b'%', _, _]);
+        let whole = self.finder.find_overlapping_iter(&text).filter(|found| {
+            (!is_letter(found.start().checked_sub(1)) || follows_escape(found.start())) && !is_letter(Some(found.end()))
+        });
+        whole.map(|found| found.pattern().as_usize()).collect()
+    }
+}
+
+/// What was seen in one place, or in several together.
+#[derive(Default)]
+struct Seen {
+    /// The first text that has each stem.
+    texts: HashMap<usize, String>,
+    /// A skill that has a file of that stem itself means its own, unless the same text also names
+    /// another skill. These are such texts, by the stem and the other name.
+    texts_with_own_copy: HashMap<(usize, usize), String>,
+    orphans: HashMap<usize, Vec<Position>>,
+    /// Each link by its target.
+    links: HashMap<String, String>,
+    unreadable: Option<String>,
+}
+
+impl Seen {
+    fn add_text(&mut self, stems: &HashSet<usize>, name: impl Fn() -> String) {
+        for stem in stems {
+            self.texts.entry(*stem).or_insert_with(&name);
+        }
+    }
+}
+
+/// Searches for the stems of `wanted`. Mentions in `orphans` are kept apart, and a readme or
+/// changelog counts only if it is among the files that the agent is `led` to.
+pub fn search(
+    graph: &Graph,
+    inventory: &Inventory,
+    wanted: &[Position],
+    orphans: &HashSet<Position>,
+    led: &HashSet<Position>,
+) -> Vec<Found> {
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let resource = |(skill, file): Position| &graph.skills[skill].listing.resources[file];
+    let mut texts: Vec<String> = wanted.iter().map(|position| stem_of(&resource(*position).file)).collect();
+    texts.extend(wanted.iter().map(|(skill, _)| name_of(&graph.skills[*skill])));
+    texts.sort_unstable();
+    texts.dedup();
+    let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
+    let numbers: HashMap<String, usize> = texts.into_iter().zip(0..).collect();
+    let skill_names = wanted.iter().map(|(skill, _)| numbers[&name_of(&graph.skills[*skill])]).collect();
+    let stems = Stems { finder, numbers, skill_names };
+
+    let mut places = Places::default();
+    places.add_skills(graph, &stems, orphans, led);
+    places.add_surroundings(graph, inventory, &stems);
+    let Places { own, checkouts, everywhere, in_projects } = places;
+    let tops: HashSet<&str> = wanted.iter().filter_map(|(skill, _)| graph.skills[*skill].checkout.as_deref()).collect();
+    let tops: Vec<&str> = tops.into_iter().collect();
+    let walked: HashMap<&str, Seen> = tops
+        .par_iter()
+        .map(|top| (*top, search_checkout(top, inventory, &stems)))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect();
+
+    let look_up = |&(at, file): &Position| {
+        let (skill, stem) = (&graph.skills[at], stems.numbers[&stem_of(&resource((at, file)).file)]);
+        let (checkout, name) = (skill.checkout.as_deref(), stems.numbers[&name_of(skill)]);
+        let mut places: Vec<&Seen> = own.get(&at).into_iter().collect();
+        places.extend(checkout.into_iter().flat_map(|top| [checkouts.get(top), walked.get(top)]).flatten());
+        places.push(&everywhere);
+        // Any project can use a skill that is installed for all of them.
+        places.extend((skill.identity.project.is_none() && !skill.installed.agents.is_empty()).then_some(&in_projects));
+        let real = format!("{}/{}", skill.installed.real_root, resource((at, file)).file);
+        let mut inside = paths::ancestors(&real).take_while(|path| path.len() > skill.installed.real_root.len());
+        let others = places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
+        Found {
+            named_in: places
+                .iter()
+                .find_map(|seen| seen.texts.get(&stem).or(seen.texts_with_own_copy.get(&(stem, name))).cloned()),
+            named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
+            linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),
+            unreadable: places.iter().find_map(|seen| seen.unreadable.clone()),
+        }
+    };
+    wanted.par_iter().map(look_up).collect()
+}
+
+#[derive(Default)]
+struct Places<'a> {
+    /// In each skill's own files.
+    own: HashMap<usize, Seen>,
+    /// In the skills and configuration of each checkout.
+    checkouts: HashMap<&'a str, Seen>,
+    /// In the user's configuration, and the skills that every project has.
+    everywhere: Seen,
+    /// In the configuration of any project.
+    in_projects: Seen,
+}
+
+impl<'a> Places<'a> {
+    fn add_skills(&mut self, graph: &'a Graph, stems: &Stems, orphans: &HashSet<Position>, led: &HashSet<Position>) {
+        let files = graph
+            .skills
+            .iter()
+            .enumerate()
+            .flat_map(|(at, skill)| (0..skill.contents.len()).map(move |file| (at, file)));
+        let search = |(at, file): Position| {
+            let (skill, resource) = (&graph.skills[at], &graph.skills[at].listing.resources[file]);
+            let is_aside = file_kinds::is_changelog(&resource.file)
+                || (file_kinds::is_readme(&resource.file) && !led.contains(&(at, file)));
+            let found = match skill.contents[file] {
+                _ if is_aside => return None,
+                Content::Binary | Content::Unopened => return None,
+                Content::Unread | Content::Text { .. } => search_file(&resource.exact_path, stems),
+            };
+            Some(((at, file), found))
+        };
+        let stems_in = |skill: &SkillFiles| -> HashSet<usize> {
+            skill
+                .listing
+                .resources
+                .iter()
+                .filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)).copied())
+                .collect()
+        };
+        let own_stems: Vec<HashSet<usize>> = graph.skills.par_iter().map(stems_in).collect();
+        for ((at, file), found) in files.collect::<Vec<_>>().into_par_iter().filter_map(search).collect::<Vec<_>>() {
+            let (skill, name) = (&graph.skills[at], &graph.skills[at].listing.resources[file].file);
+            let from_outside = || format!("{}'s {name}", identity::unprefixed(&skill.identity.name));
+            let own = self.own.entry(at).or_default();
+            let checkout = skill.checkout.as_deref().map(|top| self.checkouts.entry(top).or_default());
+            let is_for_every_project = skill.identity.project.is_none() && !skill.installed.agents.is_empty();
+            let wider = checkout.into_iter().chain(is_for_every_project.then_some(&mut self.everywhere));
+            match found {
+                None => {
+                    own.unreadable.get_or_insert_with(|| name.clone());
+                    for seen in wider {
+                        seen.unreadable.get_or_insert_with(from_outside);
+                    }
+                }
+                Some(found) if orphans.contains(&(at, file)) => {
+                    found.iter().for_each(|stem| own.orphans.entry(*stem).or_default().push((at, file)));
+                }
+                Some(found) => {
+                    own.add_text(&found, || name.clone());
+                    let (ambiguous, plain): (HashSet<usize>, _) =
+                        found.iter().partition(|stem| own_stems[at].contains(stem));
+                    let own_name = stems.numbers.get(&name_of(skill));
+                    let names: Vec<usize> =
+                        found.intersection(&stems.skill_names).copied().filter(|name| Some(name) != own_name).collect();
+                    for seen in wider {
+                        seen.add_text(&plain, from_outside);
+                        for pair in ambiguous.iter().flat_map(|stem| names.iter().map(move |name| (*stem, *name))) {
+                            seen.texts_with_own_copy.entry(pair).or_insert_with(from_outside);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_surroundings(&mut self, graph: &'a Graph, inventory: &Inventory, stems: &Stems) {
+        let surroundings = &graph.surroundings;
+        let found: Vec<_> = surroundings.texts.par_iter().map(|text| stems.in_text(&text.text)).collect();
+        for (text, found) in surroundings.texts.iter().zip(found) {
+            for seen in self.around(text.checkout.as_deref()) {
+                seen.add_text(&found, || inventory.locations.abbreviate(text.shown_path()));
+            }
+        }
+        for (path, checkout) in &surroundings.unreadable {
+            for seen in self.around(checkout.as_deref()) {
+                seen.unreadable.get_or_insert_with(|| inventory.locations.abbreviate(path));
+            }
+        }
+    }
+
+    /// Where a piece of configuration counts.
+    fn around(&mut self, checkout: Option<&'a str>) -> Vec<&mut Seen> {
+        match checkout {
+            Some(top) => vec![self.checkouts.entry(top).or_default(), &mut self.in_projects],
+            None => vec![&mut self.everywhere],
+        }
+    }
+}
+
+/// `None` if the file is text, or may be, and cannot be read in full.
+fn search_file(path: &Path, stems: &Stems) -> Option<HashSet<usize>> {
+    let size = path.metadata().ok()?.len();
+    if size > disk::MAX_TEXT_BYTES && disk::looks_binary(&disk::read_start(path, size, 1024).ok()?) {
+        return Some(HashSet::default());
+    }
+    let text = (size <= MAX_TEXT_BYTES).then(|| disk::read_start(path, size, MAX_TEXT_BYTES).ok())??;
+    Some(if disk::looks_binary(&text) { HashSet::default() } else { stems.in_text(&text) })
+}
+
+/// Searches what version control would keep of a checkout, outside its skills.
+fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
+    let (mut seen, mut files) = (Seen::default(), Vec::new());
+    let shown = |path: &Path| inventory.locations.abbreviate(&paths::of(path));
+    let mut walk = WalkBuilder::new(top);
+    walk.standard_filters(false).git_ignore(true).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
+        !entry.file_type().is_some_and(|kind| kind.is_dir())
+            || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
+    });
+    for (count, entry) in walk.build().enumerate() {
+        let Some(entry) = entry.ok().filter(|_| count < MAX_CHECKOUT_FILES) else {
+            seen.unreadable = Some(format!("part of {}", shown(top.as_ref())));
+            return seen;
+        };
+        let path = paths::of(entry.path());
+        if entry.path_is_symlink() {
+            seen.links.extend(paths::real(entry.path()).map(|target| (target, shown(entry.path()))));
+        }
+        let is_aside = file_kinds::is_readme(&path) || file_kinds::is_changelog(&path);
+        let is_closed = file_kinds::is_binary(&path) || file_kinds::is_secret(&path);
+        if entry.file_type().is_some_and(|kind| kind.is_file())
+            && !is_aside
+            && !is_closed
+            && !inventory.is_in_installed(&path)
+        {
+            files.push(entry.into_path());
+        }
+    }
+    let found: Vec<_> = files.par_iter().map(|file| search_file(file, stems)).collect();
+    for (file, found) in files.iter().zip(found) {
+        match found {
+            Some(found) => seen.add_text(&found, || shown(file)),
+            None => seen.unreadable = Some(shown(file)),
+        }
+    }
+    seen
+}

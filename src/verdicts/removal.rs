@@ -1,0 +1,187 @@
+//! Removal needs proof. An orphan is only the absence of a known way to a file, so it is offered
+//! for removal only once it has passed six tests.
+
+use std::fmt;
+
+use foldhash::HashSet;
+
+use super::evidence::FileId;
+use super::reason::Place;
+use super::routes::{Link, Outgoing};
+use crate::calendar::{DAY, Instant};
+use crate::file_kinds::{self, has_ending, is_among};
+use crate::paths;
+use crate::words::words;
+
+pub const LEAST_AGE_DAYS: i64 = 14;
+
+words!(Test { Place = "place", Kind = "kind", Name = "name", Use = "use", Age = "age", Evidence = "evidence" });
+
+/// Why an orphan is not removable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Obstacle {
+    IsALink,
+    InNestedPart(String),
+    LinkedFrom(String),
+    OwnedBy(String),
+    FoundByConvention,
+    BesideBuildManifest(String),
+    NamedIn(String),
+    FolderNamedIn(Place),
+    /// Another orphan has its name, and has to stay.
+    NamedInKeptOrphan(String),
+    WasUsed,
+    ChangedLately,
+    Unreadable(String),
+    /// This source of sessions was left out.
+    SessionsNotRead(&'static str),
+    NotOnThisDisk,
+}
+
+/// What is known of an orphan before anything is searched.
+#[derive(Clone, Default)]
+pub struct Orphan<'a> {
+    pub file: &'a str,
+    /// It is a symbolic link, lies behind one, or has other hard links.
+    pub is_a_link: bool,
+    pub nested_part: Option<&'a str>,
+    pub owner: Option<&'a str>,
+    /// The nearest build manifest above it in its skill.
+    pub build_manifest: Option<&'a str>,
+    pub folder_pointer: Option<&'a Place>,
+    pub may_have_been_used: bool,
+    pub modified: Instant,
+}
+
+/// The first test that an orphan fails, of those that need no search.
+pub fn obstacle(orphan: &Orphan, now: Instant) -> Option<Obstacle> {
+    let is_source = file_kinds::is_script(orphan.file) || has_ending(orphan.file, "html htm svg");
+    let obstacles = [
+        orphan.is_a_link.then_some(Obstacle::IsALink),
+        orphan.nested_part.map(|folder| Obstacle::InNestedPart(folder.into())),
+        orphan.owner.map(|owner| Obstacle::OwnedBy(owner.into())),
+        (!is_reached_only_by_name(orphan.file)).then_some(Obstacle::FoundByConvention),
+        orphan.build_manifest.filter(|_| is_source).map(|manifest| Obstacle::BesideBuildManifest(manifest.into())),
+        orphan.folder_pointer.cloned().map(Obstacle::FolderNamedIn),
+        orphan.may_have_been_used.then_some(Obstacle::WasUsed),
+        (orphan.modified > now - LEAST_AGE_DAYS * DAY).then_some(Obstacle::ChangedLately),
+    ];
+    obstacles.into_iter().flatten().next()
+}
+
+/// A document, a stand-alone script, a picture or a sample. Any other kind may be found by convention.
+fn is_reached_only_by_name(file: &str) -> bool {
+    let stem = paths::name(file).split('.').next().unwrap_or_default();
+    let is_looked_for = stem.starts_with('_')
+        || is_among(stem, "index main default icon logo favicon thumbnail preview cover banner robots llms")
+        || paths::parent(file).split('/').any(|folder| is_among(folder, "hooks bin"));
+    let is_document = file_kinds::is_prose(file) || has_ending(file, "pdf doc docx ppt pptx xls xlsx html htm ipynb");
+    let is_compiled = has_ending(file, "go rs java swift");
+    let is_sample = || {
+        let mut words = file.split(['/', '-', '_', '.']);
+        has_ending(file, "csv tsv") || words.any(|word| is_among(word, "example examples sample samples"))
+    };
+    let is_leftover = has_ending(file, "bak orig old");
+    !is_looked_for
+        && !is_compiled
+        && (is_document || file_kinds::is_script(file) || file_kinds::is_picture(file) || is_sample() || is_leftover)
+}
+
+/// An orphan that has to stay may need others. `links` are the graph's, and one from each orphan to
+/// each whose name it has. Gives each file that is reached, with the file that leads to it.
+pub fn needed_by_kept<'a>(kept: &[FileId<'a>], links: &'a [Link<'a>]) -> Vec<(FileId<'a>, &'a str)> {
+    let (outgoing, already): (_, HashSet<&FileId>) = (Outgoing::new(links), kept.iter().collect());
+    let reached = outgoing.follow(&outgoing.leaving(kept), |_| true);
+    reached.into_iter().filter(|(file, _)| !already.contains(file)).map(|(file, link)| (file, link.source)).collect()
+}
+
+impl Obstacle {
+    pub fn test(&self) -> Test {
+        use Obstacle::*;
+        match self {
+            IsALink | InNestedPart(_) | LinkedFrom(_) | OwnedBy(_) => Test::Place,
+            FoundByConvention | BesideBuildManifest(_) => Test::Kind,
+            NamedIn(_) | FolderNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
+            WasUsed => Test::Use,
+            ChangedLately => Test::Age,
+            Unreadable(_) | SessionsNotRead(_) | NotOnThisDisk => Test::Evidence,
+        }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Obstacle::*;
+        write!(out, "it fails the {} test for removal: ", self.test())?;
+        match self {
+            IsALink => write!(out, "it is a link, or lies behind one"),
+            InNestedPart(folder) if folder.is_empty() => write!(out, "it is part of a plugin"),
+            InNestedPart(folder) => write!(out, "it is part of the nested skill, plugin or checkout {folder}"),
+            LinkedFrom(link) => write!(out, "the link {link} leads to it"),
+            OwnedBy(owner) => write!(out, "it belongs to {owner}"),
+            FoundByConvention => write!(out, "a tool may find such a file without naming it"),
+            BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
+            NamedIn(file) => write!(out, "{file} has its name"),
+            FolderNamedIn(_) => write!(out, "the agent may look in that folder"),
+            NamedInKeptOrphan(file) => write!(out, "{file} has its name, and is not removable either"),
+            WasUsed => write!(out, "a session ran or loaded it, here or under an earlier name"),
+            ChangedLately => write!(out, "it changed in the last {LEAST_AGE_DAYS} days"),
+            Unreadable(what) => write!(out, "{what} could not be read in full"),
+            SessionsNotRead(source) => write!(out, "{source} was not read"),
+            NotOnThisDisk => write!(out, "it is not on this disk; add --skills"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::skills::references::LinkKind;
+
+    const NOW: Instant = 100 * DAY;
+
+    fn failed(orphan: Orphan) -> Option<Test> {
+        obstacle(&orphan, NOW).map(|obstacle| obstacle.test())
+    }
+
+    #[test]
+    fn each_fact_fails_its_own_test() {
+        let plain = || Orphan { file: "s/old-draft.py", ..Orphan::default() };
+        assert_eq!(failed(plain()), None);
+        assert_eq!(failed(Orphan { is_a_link: true, ..plain() }), Some(Test::Place));
+        assert_eq!(failed(Orphan { nested_part: Some("s"), ..plain() }), Some(Test::Place));
+        assert_eq!(failed(Orphan { owner: Some("a plugin"), ..plain() }), Some(Test::Place));
+        assert_eq!(failed(Orphan { build_manifest: Some("package.json"), ..plain() }), Some(Test::Kind));
+        assert_eq!(failed(Orphan { may_have_been_used: true, ..plain() }), Some(Test::Use));
+        assert_eq!(failed(Orphan { modified: NOW - 14 * DAY + 1, ..plain() }), Some(Test::Age));
+        assert_eq!(failed(Orphan { modified: NOW - 14 * DAY, ..plain() }), None);
+    }
+
+    #[test]
+    fn only_kinds_that_are_reached_by_name_can_go() {
+        for file in ["notes.md", "s/go.sh", "a/photo.png", "examples/order.json", "plan.md.bak"] {
+            assert!(is_reached_only_by_name(file), "{file}");
+        }
+        for file in
+            ["a/rules.yaml", "tool.c", "s/util.go", "web/index.html", "s/__main__.py", "hooks/stop.sh", "font.ttf"]
+        {
+            assert!(!is_reached_only_by_name(file), "{file}");
+        }
+    }
+
+    #[test]
+    fn an_orphan_that_stays_keeps_what_it_needs() {
+        let link = |source, file| Link {
+            skill_id: "kit",
+            file,
+            source_skill_id: Some("kit"),
+            source,
+            line: None,
+            kind: LinkKind::Needs,
+        };
+        let links = [link("a.py", "b.py"), link("b.py", "c.py"), link("d.py", "e.py")];
+        let mut needed = needed_by_kept(&[("kit", "a.py")], &links);
+        needed.sort_unstable();
+        assert_eq!(needed, [(("kit", "b.py"), "a.py"), (("kit", "c.py"), "b.py")]);
+    }
+}
