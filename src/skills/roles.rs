@@ -46,7 +46,7 @@ const NOTES: &str = "contributing contributors authors code_of_conduct citation 
     acknowledgments attribution attributions maintainers provenance";
 const SIGNATURE_ENDINGS: &str = "sig asc sigstore minisig p7s sha256 sha512 md5";
 /// These count only at the top of a skill: under `references/`, `security.md` is a guide.
-const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "HISTORY.md", "TODO.md", "VERSION"];
+const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "HISTORY.md", "SOURCES.md", "SPEC.md", "TODO.md", "VERSION"];
 const MANIFESTS: &[&str] = &[
     "package-lock.json",
     "pnpm-lock.yaml",
@@ -77,7 +77,8 @@ const MANIFESTS: &[&str] = &[
     "tile.json",
 ];
 /// An agent reads these wherever it finds them.
-pub const MEMORY_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"];
+pub const MEMORY_FILES: [&str; 8] =
+    ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md", "WARP.md", "CRUSH.md"];
 /// Beside one of these, a build tool finds source files without their being named.
 const BUILD_MANIFESTS: &str = "package.json deno.json pyproject.toml setup.py setup.cfg cargo.toml go.mod gemfile \
     composer.json makefile gnumakefile cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts package.swift \

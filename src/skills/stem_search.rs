@@ -57,9 +57,16 @@ struct Stems {
     skill_names: HashSet<usize>,
 }
 
+#[derive(Default)]
+struct InText {
+    all: HashSet<usize>,
+    /// Those that are more than an ordinary word there.
+    as_names: HashSet<usize>,
+}
+
 impl Stems {
     /// The stems that stand in a text as whole words.
-    fn in_text(&self, text: &str) -> HashSet<usize> {
+    fn in_text(&self, text: &str) -> InText {
         let text = plain(text);
         let is_letter =
             |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
@@ -68,7 +75,15 @@ impl Stems {
         let whole = self.finder.find_overlapping_iter(&text).filter(|found| {
             (!is_letter(found.start().checked_sub(1)) || follows_escape(found.start())) && !is_letter(Some(found.end()))
         });
-        whole.map(|found| found.pattern().as_usize()).collect()
+        let mut stems = InText::default();
+        for found in whole {
+            let (before, after) = (&text[..found.start()], &text[found.end()..]);
+            let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
+            stems.all.insert(found.pattern().as_usize());
+            stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
+        }
+        stems
     }
 }
 
@@ -77,9 +92,9 @@ impl Stems {
 struct Seen {
     /// The first text that has each stem.
     texts: HashMap<usize, String>,
-    /// A skill that has a file of that stem itself means its own, unless the same text also names
-    /// another skill. These are such texts, by the stem and the other name.
-    texts_with_own_copy: HashMap<(usize, usize), String>,
+    /// One skill's ordinary words, and the names of its own files, concern another skill only if the
+    /// same text names that skill. These are such texts, by the stem and the name.
+    texts_naming_skill: HashMap<(usize, usize), String>,
     orphans: HashMap<usize, Vec<Position>>,
     /// Each link by its target.
     links: HashMap<String, String>,
@@ -143,7 +158,7 @@ pub fn search(
         Found {
             named_in: places
                 .iter()
-                .find_map(|seen| seen.texts.get(&stem).or(seen.texts_with_own_copy.get(&(stem, name))).cloned()),
+                .find_map(|seen| seen.texts.get(&stem).or(seen.texts_naming_skill.get(&(stem, name))).cloned()),
             named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
             linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),
             unreadable: places.iter().find_map(|seen| seen.unreadable.clone()),
@@ -206,19 +221,23 @@ impl<'a> Places<'a> {
                     }
                 }
                 Some(found) if orphans.contains(&(at, file)) => {
-                    found.iter().for_each(|stem| own.orphans.entry(*stem).or_default().push((at, file)));
+                    found.all.iter().for_each(|stem| own.orphans.entry(*stem).or_default().push((at, file)));
                 }
                 Some(found) => {
-                    own.add_text(&found, || name.clone());
-                    let (ambiguous, plain): (HashSet<usize>, _) =
-                        found.iter().partition(|stem| own_stems[at].contains(stem));
+                    own.add_text(&found.all, || name.clone());
+                    let is_ambiguous = |stem: &&usize| own_stems[at].contains(stem) || !found.as_names.contains(stem);
+                    let (ambiguous, plain): (HashSet<usize>, _) = found.all.iter().partition(is_ambiguous);
                     let own_name = stems.numbers.get(&name_of(skill));
-                    let names: Vec<usize> =
-                        found.intersection(&stems.skill_names).copied().filter(|name| Some(name) != own_name).collect();
+                    let names: Vec<usize> = found
+                        .all
+                        .intersection(&stems.skill_names)
+                        .copied()
+                        .filter(|name| Some(name) != own_name)
+                        .collect();
                     for seen in wider {
                         seen.add_text(&plain, from_outside);
                         for pair in ambiguous.iter().flat_map(|stem| names.iter().map(move |name| (*stem, *name))) {
-                            seen.texts_with_own_copy.entry(pair).or_insert_with(from_outside);
+                            seen.texts_naming_skill.entry(pair).or_insert_with(from_outside);
                         }
                     }
                 }
@@ -231,7 +250,7 @@ impl<'a> Places<'a> {
         let found: Vec<_> = surroundings.texts.par_iter().map(|text| stems.in_text(&text.text)).collect();
         for (text, found) in surroundings.texts.iter().zip(found) {
             for seen in self.around(text.checkout.as_deref()) {
-                seen.add_text(&found, || inventory.locations.abbreviate(text.shown_path()));
+                seen.add_text(&found.all, || inventory.locations.abbreviate(text.shown_path()));
             }
         }
         for (path, checkout) in &surroundings.unreadable {
@@ -251,13 +270,13 @@ impl<'a> Places<'a> {
 }
 
 /// `None` if the file is text, or may be, and cannot be read in full.
-fn search_file(path: &Path, stems: &Stems) -> Option<HashSet<usize>> {
+fn search_file(path: &Path, stems: &Stems) -> Option<InText> {
     let size = path.metadata().ok()?.len();
     if size > disk::MAX_TEXT_BYTES && disk::looks_binary(&disk::read_start(path, size, 1024).ok()?) {
-        return Some(HashSet::default());
+        return Some(InText::default());
     }
     let text = (size <= MAX_TEXT_BYTES).then(|| disk::read_start(path, size, MAX_TEXT_BYTES).ok())??;
-    Some(if disk::looks_binary(&text) { HashSet::default() } else { stems.in_text(&text) })
+    Some(if disk::looks_binary(&text) { InText::default() } else { stems.in_text(&text) })
 }
 
 /// Searches what version control would keep of a checkout, outside its skills.
@@ -291,7 +310,7 @@ fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
     let found: Vec<_> = files.par_iter().map(|file| search_file(file, stems)).collect();
     for (file, found) in files.iter().zip(found) {
         match found {
-            Some(found) => seen.add_text(&found, || shown(file)),
+            Some(found) => seen.add_text(&found.all, || shown(file)),
             None => seen.unreadable = Some(shown(file)),
         }
     }
