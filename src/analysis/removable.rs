@@ -83,10 +83,14 @@ fn describe<'a>(
     build_manifests: &HashMap<&str, &'a str>,
 ) -> Orphan<'a> {
     let folders = || paths::ancestors(paths::parent(&resource.file)).chain([""]);
+    // Where the skill is itself a plugin, its own resource folders are still the skill's.
+    let is_nested_part = |folder: &&str| {
+        skill.listing.nested.contains(*folder) && !(folder.is_empty() && removal::is_in_resource_folder(&resource.file))
+    };
     Orphan {
         file: &resource.file,
         is_a_link: resource.target.is_some() || resource.has_hard_links,
-        nested_part: folders().find(|folder| skill.listing.nested.contains(*folder)),
+        nested_part: folders().find(is_nested_part),
         owner: skill.installed.manager.as_deref(),
         build_manifest: folders().find_map(|folder| build_manifests.get(folder).copied()),
         folder_pointer: if let Reason::OnlyItsFolderIsNamed(place) = &judgement.reason { Some(place) } else { None },

@@ -92,7 +92,7 @@ impl Stems {
 struct Seen {
     /// The first text that has each stem.
     texts: HashMap<usize, String>,
-    /// One skill's ordinary words, and the names of its own files, concern another skill only if the
+    /// One skill's ordinary words, and file names that several skills have, concern another skill only if the
     /// same text names that skill. These are such texts, by the stem and the name.
     texts_naming_skill: HashMap<(usize, usize), String>,
     orphans: HashMap<usize, Vec<Position>>,
@@ -197,15 +197,15 @@ impl<'a> Places<'a> {
             };
             Some(((at, file), found))
         };
-        let stems_in = |skill: &SkillFiles| -> HashSet<usize> {
-            skill
-                .listing
-                .resources
-                .iter()
-                .filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)).copied())
-                .collect()
-        };
-        let own_stems: Vec<HashSet<usize>> = graph.skills.par_iter().map(stems_in).collect();
+        // Many skills have a `best-practices.md`, and each means its own.
+        let mut owners: HashMap<usize, HashSet<String>> = HashMap::default();
+        for skill in &graph.skills {
+            for stem in
+                skill.listing.resources.iter().filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)))
+            {
+                owners.entry(*stem).or_default().insert(name_of(skill));
+            }
+        }
         for ((at, file), found) in files.collect::<Vec<_>>().into_par_iter().filter_map(search).collect::<Vec<_>>() {
             let (skill, name) = (&graph.skills[at], &graph.skills[at].listing.resources[file].file);
             let from_outside = || format!("{}'s {name}", identity::unprefixed(&skill.identity.name));
@@ -225,7 +225,9 @@ impl<'a> Places<'a> {
                 }
                 Some(found) => {
                     own.add_text(&found.all, || name.clone());
-                    let is_ambiguous = |stem: &&usize| own_stems[at].contains(stem) || !found.as_names.contains(stem);
+                    let is_ambiguous = |stem: &&usize| {
+                        owners.get(stem).is_some_and(|owners| owners.len() > 1) || !found.as_names.contains(stem)
+                    };
                     let (ambiguous, plain): (HashSet<usize>, _) = found.all.iter().partition(is_ambiguous);
                     let own_name = stems.numbers.get(&name_of(skill));
                     let names: Vec<usize> = found

@@ -55,7 +55,7 @@ pub struct Orphan<'a> {
 
 /// The first test that an orphan fails, of those that need no search.
 pub fn obstacle(orphan: &Orphan, now: Instant) -> Option<Obstacle> {
-    let is_source = file_kinds::is_script(orphan.file) || has_ending(orphan.file, "html htm svg");
+    let is_source = !file_kinds::is_prose(orphan.file) && !file_kinds::is_binary(orphan.file);
     let obstacles = [
         orphan.is_a_link.then_some(Obstacle::IsALink),
         orphan.nested_part.map(|folder| Obstacle::InNestedPart(folder.into())),
@@ -71,20 +71,27 @@ pub fn obstacle(orphan: &Orphan, now: Instant) -> Option<Obstacle> {
 
 /// A document, a stand-alone script, a picture or a sample. Any other kind may be found by convention.
 fn is_reached_only_by_name(file: &str) -> bool {
-    let stem = paths::name(file).split('.').next().unwrap_or_default();
+    let (name, folders) = (paths::name(file), || paths::parent(file).split('/'));
+    let stem = name.split('.').next().unwrap_or_default();
+    let has_word = |list: &str| name.split(['-', '_', '.']).any(|word| is_among(word, list));
     let is_looked_for = stem.starts_with('_')
-        || is_among(stem, "index main default icon logo favicon thumbnail preview cover banner robots llms")
-        || paths::parent(file).split('/').any(|folder| is_among(folder, "hooks bin"));
-    let is_document = file_kinds::is_prose(file) || has_ending(file, "pdf doc docx ppt pptx xls xlsx html htm ipynb");
-    let is_compiled = has_ending(file, "go rs java swift");
-    let is_sample = || {
-        let mut words = file.split(['/', '-', '_', '.']);
-        has_ending(file, "csv tsv") || words.any(|word| is_among(word, "example examples sample samples"))
-    };
-    let is_leftover = has_ending(file, "bak orig old");
-    !is_looked_for
-        && !is_compiled
-        && (is_document || file_kinds::is_script(file) || file_kinds::is_picture(file) || is_sample() || is_leftover)
+        || is_among(stem, "icon logo favicon thumbnail preview cover banner robots llms")
+        || (is_among(stem, "index main default") && !file_kinds::is_prose(name))
+        || (file_kinds::is_structured(name) && has_word("config settings"))
+        || folders().any(|folder| is_among(folder, "hooks bin fonts"));
+    let is_document = file_kinds::is_prose(name) || has_ending(name, "pdf doc docx ppt pptx xls xlsx html htm ipynb");
+    let is_script = file_kinds::is_script(name) && !has_ending(name, "go rs java swift");
+    let is_sample = has_ending(name, "csv tsv")
+        || has_word("example sample")
+        || (is_in_resource_folder(file) && !file.starts_with("scripts/") && !file_kinds::is_binary(name));
+    let is_leftover = has_ending(name, "bak orig old");
+    !is_looked_for && (is_document || is_script || file_kinds::is_picture(name) || is_sample || is_leftover)
+}
+
+/// Whether a file is in one of the folders where skills keep what their instructions name.
+pub fn is_in_resource_folder(file: &str) -> bool {
+    let folders = "references reference resources assets templates examples samples data scripts";
+    file.split_once('/').is_some_and(|(top, _)| is_among(top, folders))
 }
 
 /// An orphan that has to stay may need others. `links` are the graph's, and one from each orphan to
@@ -162,9 +169,16 @@ mod tests {
         for file in ["notes.md", "s/go.sh", "a/photo.png", "examples/order.json", "plan.md.bak"] {
             assert!(is_reached_only_by_name(file), "{file}");
         }
-        for file in
-            ["a/rules.yaml", "tool.c", "s/util.go", "web/index.html", "s/__main__.py", "hooks/stop.sh", "font.ttf"]
-        {
+        for file in [
+            "a/rules.yaml",
+            "assets/app-settings.json",
+            "tool.c",
+            "s/util.go",
+            "web/index.html",
+            "s/__main__.py",
+            "hooks/stop.sh",
+            "font.ttf",
+        ] {
             assert!(!is_reached_only_by_name(file), "{file}");
         }
     }
