@@ -8,7 +8,8 @@ WITH offered AS (
         COUNT(*) AS sessions_offered,
         SUM(tokens) AS listing_total,
         MAX(tokens) AS recorded_tokens,
-        MAX(time) AS last_offered
+        MAX(time) AS last_offered,
+        MAX(time) FILTER (WHERE NOT described) AS last_undescribed
     FROM listings
     GROUP BY skill_id
 ),
@@ -45,7 +46,7 @@ known AS (
 SELECT
     COALESCE(skills.skill, offered.listed_skill) AS skill,
     COALESCE(skills.scope, offered.listed_scope) AS scope,
-    COALESCE(skills.listing_tokens, offered.recorded_tokens, 0) AS listing_tokens,
+    COALESCE(skills.entry_tokens, skills.listing_tokens, offered.recorded_tokens, 0) AS listing_tokens,
     COALESCE(offered.sessions_offered, 0) AS sessions_offered,
     COALESCE(offered.listing_total, 0) AS listing_total,
     COALESCE(skills.body_tokens, bodies.largest_body) AS body_tokens,
@@ -56,9 +57,12 @@ SELECT
     COALESCE(offered.listing_total, 0) + COALESCE(bodies.body_total, 0) + COALESCE(resources.resource_total, 0) AS total,
     bodies.activations IS NULL AND resources.loads IS NULL AS unused,
     offered.last_offered,
+    COALESCE(offered.last_undescribed = offered.last_offered, FALSE) AS description_dropped,
     COALESCE(skills.installed, FALSE) AS installed,
     skills.agents,
     skills.manager,
+    skills.plugin,
+    COALESCE(skills.plugin_has_more, FALSE) AS plugin_has_more,
     skills.project,
     known.skill_id
 FROM known

@@ -25,9 +25,9 @@ touched AS (
         COUNT(*) FILTER (WHERE is_load AND kind = 'search') AS searches,
         COUNT(*) FILTER (WHERE is_load AND outcome = 'failed') AS failed,
         COUNT(*) FILTER (WHERE is_load AND kind = 'run' AND outcome = 'ok') AS succeeded,
-        COUNT(*) FILTER (WHERE kind <> 'edit' AND context <> 'authoring' AND outcome = 'missing') AS missing,
-        COUNT(*) FILTER (WHERE kind <> 'edit' AND context <> 'authoring' AND outcome = 'refused') AS refused,
-        COUNT(*) FILTER (WHERE too_large AND context <> 'authoring') AS too_large,
+        COUNT(*) FILTER (WHERE kind <> 'edit' AND context IN ('active', 'direct') AND outcome = 'missing') AS missing,
+        COUNT(*) FILTER (WHERE kind <> 'edit' AND context IN ('active', 'direct') AND outcome = 'refused') AS refused,
+        COUNT(*) FILTER (WHERE too_large AND context IN ('active', 'direct')) AS too_large,
         COUNT(*) FILTER (WHERE kind = 'edit' AND happened AND context <> 'authoring') AS writes,
         COUNT(*) FILTER (WHERE kind = 'run' AND happened AND NOT is_load) AS other_runs,
         MAX(time) FILTER (WHERE is_load) AS last_loaded

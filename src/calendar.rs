@@ -1,4 +1,4 @@
-//! Time: windows as users type them, and local days and weeks. An instant is milliseconds since 1970.
+//! Time: windows as users type them, and local days and weeks. A timestamp is milliseconds since 1970.
 
 use anyhow::{Result, anyhow, ensure};
 use chrono::{
@@ -8,42 +8,47 @@ use chrono_tz::Tz;
 
 use crate::phrase;
 
-pub type Instant = i64;
+pub type Timestamp = i64;
 
 pub const DAY: i64 = 86_400_000;
 
 /// A stretch of time that includes `since` and stops just before `until`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Window {
-    pub since: Option<Instant>,
-    pub until: Option<Instant>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Calendar {
     pub zone: Tz,
-    pub now: Instant,
+    pub now: Timestamp,
 }
 
-pub fn now() -> Instant {
+pub fn now() -> Timestamp {
     Utc::now().timestamp_millis()
 }
 
+/// The end of 2199. A later time comes from a broken clock, and date arithmetic on it can overflow.
+pub const LATEST: Timestamp = 7_258_118_399_999;
+
 /// RFC 3339, also with an offset that has no colon.
-pub fn parse_instant(text: &str) -> Option<Instant> {
-    DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok().map(|time| time.timestamp_millis())
+pub fn parse_time(text: &str) -> Option<Timestamp> {
+    let time = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok()?;
+    Some(time.timestamp_millis()).filter(|time| time.abs() <= LATEST)
 }
 
-pub fn of_system_time(time: std::time::SystemTime) -> Instant {
-    time.duration_since(std::time::UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as Instant)
+pub fn of_system_time(time: std::time::SystemTime) -> Timestamp {
+    time.duration_since(std::time::UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as Timestamp)
 }
 
-fn utc(instant: Instant) -> DateTime<Utc> {
-    DateTime::from_timestamp_millis(instant).unwrap_or_default()
+/// Kept within the years that four digits can write.
+fn utc(time: Timestamp) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(time.clamp(-8 * LATEST, 34 * LATEST)).unwrap_or_default()
 }
 
-pub fn rfc3339(instant: Instant) -> String {
-    utc(instant).to_rfc3339_opts(SecondsFormat::Millis, true)
+pub fn rfc3339(time: Timestamp) -> String {
+    utc(time).to_rfc3339_opts(SecondsFormat::Millis, true)
 }
 
 pub fn week_name(day: NaiveDate) -> String {
@@ -61,7 +66,7 @@ pub fn parse_week(text: &str) -> Option<NaiveDate> {
 }
 
 impl Calendar {
-    pub fn new(zone: Option<&str>, now: Instant) -> Result<Self> {
+    pub fn new(zone: Option<&str>, now: Timestamp) -> Result<Self> {
         let named = |name: &str| chrono_tz::TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name));
         let zone = match zone {
             Some(name) => named(name).ok_or_else(|| {
@@ -75,20 +80,20 @@ impl Calendar {
         Ok(Self { zone, now })
     }
 
-    pub fn day(&self, instant: Instant) -> NaiveDate {
-        utc(instant).with_timezone(&self.zone).date_naive()
+    pub fn day(&self, time: Timestamp) -> NaiveDate {
+        utc(time).with_timezone(&self.zone).date_naive()
     }
 
-    pub fn minute(&self, instant: Instant) -> String {
-        utc(instant).with_timezone(&self.zone).format("%Y-%m-%d %H:%M").to_string()
+    pub fn minute(&self, time: Timestamp) -> String {
+        utc(time).with_timezone(&self.zone).format("%Y-%m-%d %H:%M").to_string()
     }
 
-    pub fn start_of(&self, day: NaiveDate) -> Instant {
+    pub fn start_of(&self, day: NaiveDate) -> Timestamp {
         self.local(day.into())
     }
 
     /// A clock change can skip a local time, even midnight; the next one that exists stands in.
-    fn local(&self, time: NaiveDateTime) -> Instant {
+    fn local(&self, time: NaiveDateTime) -> Timestamp {
         let existing =
             (0..=48).find_map(|step| self.zone.from_local_datetime(&(time + TimeDelta::minutes(30 * step))).earliest());
         existing.map_or(time.and_utc().timestamp_millis(), |time| time.timestamp_millis())
@@ -105,8 +110,8 @@ impl Calendar {
         Ok(window)
     }
 
-    /// The start and end of the day, week or instant that `text` names.
-    pub fn stretch(&self, text: &str) -> Result<(Instant, Instant)> {
+    /// The start and end of the day, week or time that `text` names.
+    pub fn stretch(&self, text: &str) -> Result<(Timestamp, Timestamp)> {
         let text = text.trim();
         let days = |first: NaiveDate, count| (self.start_of(first), self.start_of(first + Days::new(count)));
         let today = self.day(self.now);
@@ -125,8 +130,8 @@ impl Calendar {
                     Some(days(first, first.num_days_in_month().into()))
                 })
                 .or_else(|| {
-                    let instant = parse_instant(text).or_else(|| local_time().map(|time| self.local(time)));
-                    instant.or_else(|| self.ago(lower)).map(|instant| (instant, instant + 1))
+                    let time = parse_time(text).or_else(|| local_time().map(|time| self.local(time)));
+                    time.or_else(|| self.ago(lower)).map(|time| (time, time + 1))
                 }),
         };
         stretch.ok_or_else(|| {
@@ -134,7 +139,7 @@ impl Calendar {
         })
     }
 
-    fn ago(&self, text: &str) -> Option<Instant> {
+    fn ago(&self, text: &str) -> Option<Timestamp> {
         let (count, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
         let count: u16 = count.parse().ok()?;
         let months = |months: u32| Some(utc(self.now).checked_sub_months(Months::new(months))?.timestamp_millis());
@@ -155,7 +160,7 @@ mod tests {
     use super::*;
 
     fn stretch(zone: &str, text: &str) -> Result<(String, String)> {
-        let calendar = Calendar::new(Some(zone), parse_instant("2026-12-31T12:00:00Z").unwrap())?;
+        let calendar = Calendar::new(Some(zone), parse_time("2026-12-31T12:00:00Z").unwrap())?;
         calendar.stretch(text).map(|(start, end)| (rfc3339(start)[..16].into(), rfc3339(end)[..16].into()))
     }
 

@@ -19,6 +19,11 @@ pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
     read_regular_file(path, metadata.len())
 }
 
+/// As [`read_text`], for a file that need not exist.
+pub fn read_text_or_empty(path: impl AsRef<Path>) -> io::Result<String> {
+    read_text(path).or_else(|error| if is_absent(&error) { Ok(String::new()) } else { Err(error) })
+}
+
 /// As [`read_text`], for a file whose kind and size are known.
 pub fn read_regular_file(path: impl AsRef<Path>, size: u64) -> io::Result<String> {
     if size > MAX_TEXT_BYTES {
@@ -41,12 +46,8 @@ pub fn looks_binary(text: &str) -> bool {
 
 /// Reads a JSON file. One that is absent or empty is `null`.
 pub fn read_json(path: impl AsRef<Path>) -> io::Result<Value> {
-    match read_text(path) {
-        Ok(text) if text.trim().is_empty() => Ok(Value::Null),
-        Ok(text) => Ok(serde_json::from_str(&text)?),
-        Err(error) if is_absent(&error) => Ok(Value::Null),
-        Err(error) => Err(error),
-    }
+    let text = read_text_or_empty(path)?;
+    Ok(if text.trim().is_empty() { Value::Null } else { serde_json::from_str(&text)? })
 }
 
 /// Whether an error only says that there is no such file.
@@ -78,6 +79,15 @@ pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
     names
 }
 
+/// The paths of the folders in a folder, sorted.
+pub fn folders_in(folder: &str) -> Vec<String> {
+    names_in(folder)
+        .into_iter()
+        .map(|name| format!("{folder}/{name}"))
+        .filter(|path| Path::new(path).is_dir())
+        .collect()
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -90,7 +100,7 @@ pub fn check_output(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Replaces a file in one step, through a link to it and keeping its mode.
+/// Replaces a file in one step, through a link to it and keeping its mode and owner.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let target = dunce::canonicalize(path).or_else(|_| fs::read_link(path).map(|link| folder_of(path).join(link)));
@@ -101,12 +111,43 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         }
         let mut draft = tempfile::Builder::new().make_in(folder_of(&target), |draft| fs::File::create_new(draft))?;
         if let Some(existing) = existing {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root can give a file away, and only root's own files would change hands here.
+                fchown(draft.as_file(), Some(existing.uid()), Some(existing.gid())).ok();
+            }
             draft.as_file().set_permissions(existing.permissions())?;
         }
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
         draft.persist(target)?;
         Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a folder, and any above it, that only its owner can open.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// A temporary file that only its owner can read, to be renamed once it is whole.
+pub fn private_draft(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    create_private_folder(folder)?;
+    tempfile::NamedTempFile::new_in(folder)
+}
+
+/// Replaces one of skillstats's own files in one step.
+pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut draft = private_draft(folder_of(path))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(path).map(drop)?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

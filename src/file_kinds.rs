@@ -7,6 +7,9 @@ use foldhash::HashSet;
 
 use crate::paths;
 
+/// The file that makes a folder a skill.
+pub const MANIFEST: &str = "SKILL.md";
+
 const DEPENDENCY_FOLDERS: &[&str] =
     &["node_modules", ".git", ".venv", "venv", "site-packages", "bower_components", ".tox", ".yarn", ".pnpm-store"];
 const SCRIPT_ENDINGS: &str = "py js mjs cjs jsx ts mts cts tsx sh bash zsh ps1 psm1 rb pl php lua r go rs java swift bat cmd awk jq pm csx fish applescript";

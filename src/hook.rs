@@ -1,124 +1,100 @@
-//! The `SessionEnd` hook in Claude Code's `settings.json`, which keeps history up to date.
+//! The `SessionEnd` hook in an agent's settings, which keeps history up to date.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::disk;
+use crate::agents::Agent;
+use crate::locations::Locations;
+use crate::paths;
+use crate::settings_file::{self, SettingsFile};
 
 const EVENT: &str = "SessionEnd";
 
 /// The shell keeps the hook silent and successful even after skillstats is uninstalled.
 const ARGUMENTS: &str = " hook run >/dev/null 2>&1 || true";
 
-pub struct SettingsFile {
-    pub path: PathBuf,
-    text: String,
-    json: Value,
+pub struct Hook {
+    pub settings: SettingsFile,
+    /// What the installed hook runs.
+    pub program: Option<String>,
 }
 
-fn program_of(hook: &Value) -> Option<&str> {
-    hook["command"].as_str()?.strip_suffix(ARGUMENTS)
+/// Each settings file that can hold the hook.
+pub fn files(locations: &Locations) -> Vec<(Agent, String)> {
+    let of_agent = |agent: Agent| {
+        agent.config_folders(locations).into_iter().filter_map(move |config| Some((agent, agent.hook_file(&config)?)))
+    };
+    Agent::all().flat_map(of_agent).collect()
 }
 
-impl SettingsFile {
-    pub fn read(config: &str) -> Result<Self> {
-        let path = Path::new(config).join("settings.json");
-        let refuse = |cause: String| {
-            anyhow!("cannot use {}: {cause}. It has not been changed. Mend it and try again", path.display())
-        };
-        if path.exists() && !path.is_file() {
-            return Err(refuse("it is not a regular file".into()));
+/// Other tools have a `hook run` too, so the program must be skillstats or this very one.
+fn our_program(hook: &Value) -> Option<String> {
+    let [program]: [String; 1] = shlex::split(hook["command"].as_str()?.strip_suffix(ARGUMENTS)?)?.try_into().ok()?;
+    let is_this = || std::env::current_exe().is_ok_and(|this| this == Path::new(&program));
+    (paths::name(&program).starts_with(env!("CARGO_PKG_NAME")) || is_this()).then_some(program)
+}
+
+impl Hook {
+    pub fn read(path: &str) -> Result<Self> {
+        let settings = SettingsFile::read(path)?;
+        let (hooks, groups) = (&settings.json["hooks"], &settings.json["hooks"][EVENT]);
+        if !((hooks.is_null() || hooks.is_object()) && (groups.is_null() || groups.is_array())) {
+            return Err(settings_file::refusal(&settings.path, format!("`hooks.{EVENT}` should be a list")));
         }
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            other => other.map_err(|error| refuse(error.to_string()))?,
-        };
-        let content = text.trim_start_matches('\u{feff}');
-        let json = if content.trim().is_empty() { Ok(json!({})) } else { serde_json::from_str(content) };
-        let json: Value = json.map_err(|error| refuse(format!("it is not valid JSON ({error})")))?;
-        let (hooks, groups) = (&json["hooks"], &json["hooks"][EVENT]);
-        if !(json.is_object() && (hooks.is_null() || hooks.is_object()) && (groups.is_null() || groups.is_array())) {
-            return Err(refuse(format!("it should be an object in which `hooks.{EVENT}` is a list")));
-        }
-        Ok(Self { path, text, json })
+        let program = groups
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|group| group["hooks"].as_array())
+            .flatten()
+            .find_map(our_program);
+        Ok(Self { settings, program })
     }
 
-    /// The program that the installed hook runs.
-    pub fn installed_program(&self) -> Option<String> {
-        let groups = self.json["hooks"][EVENT].as_array()?;
-        let quoted = groups.iter().filter_map(|group| group["hooks"].as_array()).flatten().find_map(program_of)?;
-        shlex::split(quoted)?.pop()
+    pub fn is_in(path: &str) -> bool {
+        Self::read(path).is_ok_and(|hook| hook.program.is_some())
     }
 
     /// Says whether the file had to change.
     pub fn install(&mut self, program: &str) -> Result<bool> {
-        if self.installed_program().as_deref() == Some(program) {
+        if self.program.as_deref() == Some(program) {
             return Ok(false);
         }
-        self.remove_ours();
+        self.remove_ours()?;
         let group =
             json!({"hooks": [{"type": "command", "command": format!("{}{ARGUMENTS}", shlex::try_quote(program)?)}]});
-        match &mut self.json["hooks"][EVENT] {
-            Value::Array(groups) => groups.push(group),
-            absent => *absent = json!([group]),
-        }
-        self.write().map(|()| true)
+        self.settings.push(&["hooks", EVENT], group)?;
+        self.program = Some(program.into());
+        self.settings.save().map(|()| true)
     }
 
     /// Says whether the file had to change.
     pub fn uninstall(&mut self) -> Result<bool> {
-        if self.installed_program().is_none() {
+        if self.program.take().is_none() {
             return Ok(false);
         }
-        self.remove_ours();
-        if self.json["hooks"][EVENT] == json!([]) {
-            self.json["hooks"].as_object_mut().and_then(|hooks| hooks.shift_remove(EVENT));
-        }
-        if self.json["hooks"] == json!({}) {
-            self.json.as_object_mut().and_then(|settings| settings.shift_remove("hooks"));
-        }
-        self.write().map(|()| true)
+        self.remove_ours()?;
+        self.settings.remove_if_empty(&["hooks", EVENT])?;
+        self.settings.remove_if_empty(&["hooks"])?;
+        self.settings.save().map(|()| true)
     }
 
-    fn remove_ours(&mut self) {
-        let Some(Value::Array(groups)) = self.json.pointer_mut(&format!("/hooks/{EVENT}")) else { return };
-        groups.retain_mut(|group| {
-            let Some(Value::Array(hooks)) = group.get_mut("hooks") else { return true };
-            let was_empty = hooks.is_empty();
-            hooks.retain(|hook| program_of(hook).is_none());
-            was_empty || !hooks.is_empty()
-        });
-    }
-
-    /// Writes with the indentation and line ends that the file had.
-    fn write(&self) -> Result<()> {
-        let indent = self
-            .text
-            .lines()
-            .nth(1)
-            .map(|line| &line[..line.len() - line.trim_start().len()])
-            .filter(|indent| !indent.is_empty());
-        let mut bytes = Vec::new();
-        self.json.serialize(&mut Serializer::with_formatter(
-            &mut bytes,
-            PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes()),
-        ))?;
-        let mut text = String::from_utf8(bytes)?;
-        if self.text.is_empty() || self.text.ends_with('\n') {
-            text.push('\n');
+    /// From the end, so that the numbers of those still to go stay the same.
+    fn remove_ours(&mut self) -> Result<()> {
+        let groups = self.settings.json["hooks"][EVENT].as_array().cloned().unwrap_or_default();
+        for (group, hooks) in
+            groups.iter().enumerate().rev().filter_map(|(at, group)| Some((at.to_string(), group["hooks"].as_array()?)))
+        {
+            let ours: Vec<usize> = (0..hooks.len()).rev().filter(|at| our_program(&hooks[*at]).is_some()).collect();
+            if !ours.is_empty() && ours.len() == hooks.len() {
+                self.settings.remove(&["hooks", EVENT, &group])?;
+            } else {
+                ours.iter()
+                    .try_for_each(|at| self.settings.remove(&["hooks", EVENT, &group, "hooks", &at.to_string()]))?;
+            }
         }
-        if self.text.contains("\r\n") {
-            text = text.replace('\n', "\r\n");
-        }
-        if let Some(folder) = self.path.parent() {
-            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        }
-        disk::write_atomically(&self.path, text.as_bytes())
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The library exists for the binary, its tests and its benchmark. It is not a stable interface.
 
+pub mod agents;
 pub mod analysis;
 pub mod calendar;
 pub mod commands;
@@ -10,15 +11,23 @@ pub mod disk;
 pub mod eval;
 pub mod events;
 pub mod file_kinds;
+pub mod frontmatter;
+pub mod guard;
 pub mod history;
 pub mod hook;
 pub mod lint;
 pub mod locations;
+mod memo;
+pub mod observation;
+pub mod observe;
 pub mod paths;
 pub mod phrase;
-mod remembered;
+pub mod privacy;
 pub mod render;
+pub mod settings_file;
+pub mod shell;
+pub mod skill_paths;
 pub mod skills;
-pub mod transcripts;
+pub mod tidy;
 pub mod verdicts;
 pub mod words;

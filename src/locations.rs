@@ -1,5 +1,6 @@
-//! Where the agents and skillstats keep things on this machine.
+//! The folders and variables of this machine, from which each agent works out where its files are.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -7,19 +8,16 @@ use anyhow::{Context, Result};
 
 use crate::paths;
 
-/// The folders that hold `.claude/skills` for everyone on a machine.
-pub const SYSTEM_FOLDERS: [&str; 3] =
-    ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
-
 #[derive(Clone, Debug)]
 pub struct Locations {
     pub home: String,
-    pub claude: Vec<String>,
-    pub codex: String,
-    pub managed: String,
-    pub history: PathBuf,
+    /// Stands in for every folder in which an organisation keeps an agent's settings and skills.
+    pub managed: Option<String>,
+    /// Where skillstats keeps history.
+    pub data: PathBuf,
     pub working: String,
     pub search_path: Vec<String>,
+    variables: BTreeMap<String, String>,
 }
 
 impl Locations {
@@ -27,12 +25,11 @@ impl Locations {
     pub fn within(home: &Path) -> Self {
         let home = paths::of(home);
         Self {
-            claude: vec![format!("{home}/.claude")],
-            codex: format!("{home}/.codex"),
-            managed: format!("{home}/managed"),
-            history: format!("{home}/history").into(),
+            managed: Some(format!("{home}/managed")),
+            data: format!("{home}/history").into(),
             working: home.clone(),
             search_path: Vec::new(),
+            variables: BTreeMap::new(),
             home,
         }
     }
@@ -41,26 +38,13 @@ impl Locations {
         let home = env::home_dir().context("cannot tell where your home folder is; set HOME")?;
         let mut found = Self::within(&home);
         found.working = env::current_dir().map_or_else(|_| found.home.clone(), |working| paths::of(&working));
-        let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        if let Some(list) = variable("CLAUDE_CONFIG_DIR") {
-            let mut folders: Vec<String> = Vec::new();
-            for folder in list.split(',').map(str::trim).filter(|folder| !folder.is_empty()) {
-                let folder = found.absolute(folder);
-                if !folders.contains(&folder) {
-                    folders.push(folder);
-                }
-            }
-            if !folders.is_empty() {
-                found.claude = folders;
-            }
-        }
-        if let Some(folder) = variable("CODEX_HOME") {
-            found.codex = found.absolute(folder);
-        }
-        let system = SYSTEM_FOLDERS[if cfg!(windows) { 2 } else { cfg!(target_os = "macos").into() }];
-        found.managed = variable("SKILLSTATS_MANAGED_DIR").map_or(system.into(), |folder| found.absolute(folder));
-        found.history = match variable("SKILLSTATS_HOME") {
-            Some(folder) => found.absolute(folder).into(),
+        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        found.variables = env::vars_os().filter_map(as_text).filter(|(_, value)| !value.trim().is_empty()).collect();
+        found.managed = found.folder_in("SKILLSTATS_MANAGED_DIR");
+        found.data = match found.folder_in("SKILLSTATS_HOME") {
+            Some(folder) => folder.into(),
             None => dirs::data_local_dir()
                 .context("cannot tell where to keep history; set SKILLSTATS_HOME")?
                 .join("skillstats"),
@@ -68,6 +52,24 @@ impl Locations {
         let search_path = env::var_os("PATH").unwrap_or_default();
         found.search_path = env::split_paths(&search_path).filter(|p| p.is_absolute()).map(|p| paths::of(&p)).collect();
         Ok(found)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
+    /// The folder that a variable names.
+    pub fn folder_in(&self, variable: &str) -> Option<String> {
+        self.variable(variable).map(|folder| self.absolute(folder))
+    }
+
+    /// The folder that a variable names, or else its usual place in the home folder.
+    pub fn folder_or(&self, variable: &str, in_home: &str) -> String {
+        self.folder_in(variable).unwrap_or_else(|| self.in_home(in_home))
+    }
+
+    pub fn in_home(&self, relative: &str) -> String {
+        format!("{}/{relative}", self.home.trim_end_matches('/'))
     }
 
     /// A path as the user typed it, made absolute.
@@ -87,24 +89,5 @@ impl Locations {
     /// A path of this machine with its home folder written as `~`.
     pub fn abbreviate(&self, path: &str) -> String {
         paths::below(path, &self.home).map_or_else(|| path.into(), |_| format!("~{}", &path[self.home.len()..]))
-    }
-
-    /// A project by its last folder name, unless that would be a user's name.
-    pub fn public_name<'a>(&self, project: &'a str) -> &'a str {
-        if self.home_of(project) == Some(project) { "~" } else { paths::name(project) }
-    }
-
-    /// A file by its name and its folder's.
-    pub fn public_file(&self, path: &str) -> String {
-        format!("{}/{}", self.public_name(paths::parent(path)), paths::name(path))
-    }
-
-    /// Text with any home folder in it written as `~`.
-    pub fn without_private_paths(&self, text: &str) -> String {
-        static HOME: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(r"(?:^|\B|\b[A-Z]:)[/\\](?:home|Users)[/\\][^/\\\s]+").unwrap()
-        });
-        let text = if self.home.len() > 1 { text.replace(&self.home, "~") } else { text.into() };
-        HOME.replace_all(&text, "~").into_owned()
     }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::remembered::Remembered;
+use crate::memo::Memo;
 
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] | [letter, b':'] if letter.is_ascii_alphabetic())
@@ -162,9 +162,14 @@ pub fn real(path: impl AsRef<Path>) -> Option<String> {
     path.is_absolute().then(|| dunce::canonicalize(path).ok()).flatten().map(|real| of(&real))
 }
 
+/// Whether two paths are the same, or lead to the same place.
+pub fn is_same_place(one: &str, other: &str) -> bool {
+    one == other || real(one).is_some_and(|one| Some(one) == real(other))
+}
+
 /// As [`real`], and quicker for many entries of one folder.
 pub fn real_entry(path: &str) -> Option<String> {
-    static FOLDERS: LazyLock<Remembered<Option<String>>> = LazyLock::new(Remembered::default);
+    static FOLDERS: LazyLock<Memo<Option<String>>> = LazyLock::new(Memo::default);
     let folder = parent(path);
     if folder.is_empty() || Path::new(path).symlink_metadata().ok()?.is_symlink() {
         return real(path);

@@ -1,6 +1,6 @@
 //! The product's vocabulary: small enums that read the same in code, tables and JSON.
 //!
-//! History stores a variant by its position, so new variants go at the end.
+//! History and exports store these words, so a word that has been released never changes.
 
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
@@ -39,8 +39,6 @@ macro_rules! words {
 }
 pub(crate) use words;
 
-words!(Agent { Claude = "claude", Codex = "codex" });
-
 words!(
     /// Where a skill is installed, in the order that wins a clash of names.
     Scope {
@@ -56,6 +54,13 @@ words!(
 
 words!(Kind { Activation = "activation", Read = "read", Run = "run", Input = "input", Search = "search", Edit = "edit" });
 
+impl Kind {
+    /// Whether it takes in a file, as opposed to changing one or starting a skill.
+    pub fn loads(self) -> bool {
+        !matches!(self, Self::Activation | Self::Edit)
+    }
+}
+
 words!(Trigger { Model = "model", User = "user", Preload = "preload" });
 
 words!(Via { Tool = "tool", Shell = "shell", Mention = "mention" });
@@ -68,7 +73,7 @@ impl Outcome {
     }
 }
 
-words!(Context { Active = "active", Authoring = "authoring", Direct = "direct" });
+words!(Context { Active = "active", Authoring = "authoring", Direct = "direct", Survey = "survey" });
 
 words!(Verdict {
     Used = "used",

@@ -146,7 +146,7 @@ pub fn team(home: &Path, machines: usize, events_each: usize) -> Result<()> {
     let gathered = history::gather(
         &Inventory::discover(&Locations::within(home)),
         &Plan::WithoutHistory,
-        Thoroughness::Sieved,
+        Thoroughness::Prefiltered,
         NOW,
         &(),
     )?;

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
-
-use crate::calendar::Instant;
-use crate::history::{FileKey, Sighting};
+use crate::calendar::Timestamp;
+use crate::history::{Memory, Sighting};
+use crate::skills::listing::{self, Entry};
 use crate::skills::references::{Content, Graph};
 use crate::skills::roles::Role;
-use crate::skills::{Identity, Installed, Inventory, MANIFEST};
-use crate::words::Agent;
+use crate::skills::{Identity, Installed, Inventory, MANIFEST, SkillId};
 
 /// Copying a folder gives its files times this close together.
 const SAME_AGE: i64 = 60_000;
@@ -17,17 +15,19 @@ const SAME_AGE: i64 = 60_000;
 pub struct SkillFacts<'a> {
     pub identity: &'a Identity,
     pub installed: Option<&'a Installed>,
-    pub inventory: &'a Inventory,
+    pub agents: Option<String>,
+    pub plugin: Option<String>,
+    /// How each agent that was asked about lists it.
+    pub entries: Vec<&'a Entry>,
 }
 
 impl SkillFacts<'_> {
-    pub fn agents(&self) -> Option<&str> {
-        let agents = &self.installed?.agents;
-        if agents.len() > 1 { Some("claude,codex") } else { agents.first().copied().map(Agent::as_str) }
+    pub fn listing_chars(&self) -> Option<i64> {
+        self.installed.map(|_| self.entries.iter().map(|entry| listing::chars(entry.here)).max().unwrap_or(0) as i64)
     }
 
-    pub fn listing_chars(&self) -> Option<i64> {
-        Some(self.inventory.listing_chars(self.identity, self.installed?) as i64)
+    pub fn entry_chars(&self) -> Option<i64> {
+        self.installed.map(|_| self.entries.iter().map(|entry| listing::chars(entry.at_home)).max().unwrap_or(0) as i64)
     }
 
     pub fn body_chars(&self) -> Option<i64> {
@@ -36,7 +36,7 @@ impl SkillFacts<'_> {
 }
 
 pub struct FileFacts {
-    pub skill_id: String,
+    pub skill_id: SkillId,
     pub skill: String,
     pub file: String,
     pub role: Role,
@@ -46,36 +46,34 @@ pub struct FileFacts {
 }
 
 pub struct SightingFacts {
-    pub skill_id: String,
+    pub skill_id: SkillId,
     pub file: String,
     pub version: String,
-    pub since: Instant,
+    pub since: Timestamp,
+    /// For the copy that is installed: what the disk shows now, joined with what history remembered.
+    pub seen: Option<Sighting>,
 }
 
 pub struct Catalog<'a> {
     pub graph: Graph<'a>,
     pub files: Vec<FileFacts>,
     pub sightings: Vec<SightingFacts>,
-    /// What the disk shows now, joined with what history remembered.
-    pub seen: Vec<(FileKey, Sighting)>,
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(inventory: &'a Inventory, remembered: &HashMap<FileKey, Sighting>, now: Instant) -> Self {
+    pub fn new(inventory: &'a Inventory, memory: &Memory, now: Timestamp) -> Self {
         let graph = Graph::build(inventory);
-        let (mut files, mut sightings, mut seen) = (Vec::new(), Vec::new(), Vec::new());
-        let mut versions: HashMap<(&str, &str), Vec<&str>> = HashMap::default();
-        for (skill_id, file, version) in remembered.keys() {
-            versions.entry((skill_id, file)).or_default().push(version);
-        }
+        let (mut files, mut sightings) = (Vec::new(), Vec::new());
         for skill in &graph.skills {
             let id = &skill.identity.id;
             let Some(((current, _), other_copies)) = skill.installed.copies.split_first() else { continue };
-            let in_history = |file: &str, version: &str| remembered.get(&(id.clone(), file.into(), version.into()));
-            let appeared = |file: &str, on_disk: Instant| {
+            let remembered = memory.skills.get(&**id);
+            let versions = |file: &str| remembered?.files.get(file);
+            let in_history = |file: &str, version: &str| versions(file)?.get(version);
+            let appeared = |file: &str, on_disk: Timestamp| {
                 in_history(file, current).map_or(on_disk, |old| old.appeared.min(on_disk))
             };
-            let resources = &skill.listing.resources;
+            let resources = &skill.files.resources;
             let oldest =
                 resources.iter().map(|resource| appeared(&resource.file, resource.appeared)).min().unwrap_or_default();
             for (resource, content) in resources.iter().zip(&skill.contents) {
@@ -87,37 +85,35 @@ impl<'a> Catalog<'a> {
                     role: resource.role,
                     bytes: resource.bytes,
                     chars: if let Content::Text { chars } = content { Some(*chars) } else { None },
-                    unread: *content == Content::Unread || (file == MANIFEST && skill.listing.gap.is_some()),
+                    unread: *content == Content::Unread || (file == MANIFEST && skill.files.gap.is_some()),
                 });
-                let old = in_history(file, current);
                 let appeared = appeared(file, resource.appeared);
                 // If an orphan is one no longer, something has only now come to lead to it.
-                let led_since = old.and_then(|old| if old.is_orphan { Some(now) } else { old.led_since });
-                seen.push((
-                    (id.clone(), file.clone(), current.clone()),
-                    Sighting { appeared, is_orphan: false, led_since },
-                ));
+                let led_since =
+                    in_history(file, current).and_then(|old| if old.is_orphan { Some(now) } else { old.led_since });
                 let since = if appeared - oldest <= SAME_AGE { 0 } else { appeared }.max(led_since.unwrap_or(0));
+                let sighting = |version: &str, since, seen| SightingFacts {
+                    skill_id: id.clone(),
+                    file: file.clone(),
+                    version: version.into(),
+                    since,
+                    seen,
+                };
+                sightings.push(sighting(current, since, Some(Sighting { appeared, is_orphan: false, led_since })));
 
                 let on_disk = other_copies.iter().filter(|(_, folder)| Path::new(folder).join(file).exists());
-                let mut others: Vec<&str> = on_disk.map(|(version, _)| version.as_str()).collect();
-                others.extend(versions.get(&(id.as_str(), file.as_str())).into_iter().flatten());
+                let mut others: Vec<&String> = on_disk
+                    .map(|(version, _)| version)
+                    .chain(versions(file).into_iter().flat_map(|known| known.keys()))
+                    .collect();
                 others.retain(|version| {
-                    version != current && !in_history(file, version).is_some_and(|old| old.is_orphan)
+                    *version != current && !in_history(file, version).is_some_and(|old| old.is_orphan)
                 });
                 others.sort_unstable();
                 others.dedup();
-                let others = others.into_iter().map(|version| (version, led_since.unwrap_or(0)));
-                for (version, since) in [(current.as_str(), since)].into_iter().chain(others) {
-                    sightings.push(SightingFacts {
-                        skill_id: id.clone(),
-                        file: file.clone(),
-                        version: version.into(),
-                        since,
-                    });
-                }
+                sightings.extend(others.into_iter().map(|version| sighting(version, led_since.unwrap_or(0), None)));
             }
         }
-        Self { graph, files, sightings, seen }
+        Self { graph, files, sightings }
     }
 }

@@ -94,7 +94,7 @@ impl Chart {
         let costly = cost.rows.iter().filter(|row| row.total > 0);
         let bars = costly.map(|row| Series {
             label: labels.of(&row.skill_id, &row.skill).into(),
-            values: vec![row.listing_total, row.body_total, row.resource_total],
+            values: vec![row.listing_total.unwrap_or(0), row.body_total, row.resource_total],
         });
         let marks = Marks::Stacked(["listing", "body", "resources"], top_and_others(bars.collect(), TOP));
         Self { kind: ChartKind::Cost, title: "Context tokens, estimated".into(), marks }

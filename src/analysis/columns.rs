@@ -52,6 +52,17 @@ impl<T> Definition<T> {
     }
 }
 
+impl Description {
+    pub fn data_type(&self) -> DataType {
+        match self.type_name {
+            "integer" => DataType::Int64,
+            "boolean" => DataType::Boolean,
+            "timestamp" => DataType::Datetime(TimeUnit::Milliseconds, None),
+            _ => DataType::String,
+        }
+    }
+}
+
 impl Derivation {
     pub fn source(self) -> Option<&'static str> {
         match self {

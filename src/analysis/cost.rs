@@ -1,14 +1,14 @@
 //! What skills cost in context: idle, activated, and with their resources.
 
 use anyhow::Result;
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
 use super::filter::Filter;
+use super::listing::ListingCost;
 use super::queries;
-use crate::calendar::{self, DAY};
-use crate::words::Agent;
+use crate::agents::{Agent, AgentSet};
+use crate::skills::SkillId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CostRow {
@@ -16,7 +16,8 @@ pub struct CostRow {
     pub scope: String,
     pub listing_tokens: u64,
     pub sessions_offered: u64,
-    pub listing_total: u64,
+    /// Unknown if its agent recorded no listing in this time.
+    pub listing_total: Option<u64>,
     pub body_tokens: Option<u64>,
     pub activations: u64,
     pub body_total: u64,
@@ -25,26 +26,24 @@ pub struct CostRow {
     pub total: u64,
     pub unused: bool,
     pub last_offered: Option<String>,
+    /// The last listing that had it left its description out, for lack of room.
+    pub description_dropped: bool,
+    /// It had enough chances in all history, was never used, and nothing relies on it.
+    #[serde(default)]
+    pub idle: bool,
     pub installed: bool,
-    pub agents: Option<String>,
+    pub agents: AgentSet,
+    pub plugin: Option<String>,
+    #[serde(skip_serializing)]
+    pub plugin_has_more: bool,
     pub manager: Option<String>,
     pub project: Option<String>,
-    pub skill_id: String,
-}
-
-/// The listing of a session in the project that has the longest.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct ListingCost {
-    pub tokens: u64,
-    pub budget: u64,
-    pub unused_skills: u64,
-    /// What turning those off would save in each session.
-    pub unused_tokens: u64,
+    pub skill_id: SkillId,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct CostTotals {
-    pub listing: u64,
+    pub listing: Option<u64>,
     pub bodies: u64,
     pub resources: u64,
     pub total: u64,
@@ -57,47 +56,33 @@ pub struct Cost {
 }
 
 impl Dataset<'_> {
+    /// The rows of [`Self::cost`], before it is known which are idle.
+    pub fn cost_rows(&self, filter: &Filter) -> Result<Vec<CostRow>> {
+        let mut rows: Vec<CostRow> = self.tables.rows(queries::COST, filter)?;
+        let any_skill = Filter { skills: None, ..filter.clone() };
+        let recording = self.tables.run("SELECT DISTINCT agent FROM listings", &any_skill)?;
+        let recording: Vec<Agent> = recording.texts("agent")?.into_iter().filter_map(Agent::named).collect();
+        for row in &mut rows {
+            let is_recorded = row.sessions_offered > 0 || recording.iter().any(|agent| row.agents.allows(*agent));
+            row.listing_total.take_if(|_| !is_recorded);
+            // A setting can ask for the name alone, and then nothing was lost.
+            row.description_dropped &= row.listing_tokens
+                > self.assumptions().tokens(row.skill.chars().count() as u64 + "- \n".len() as u64)
+                || !row.installed;
+        }
+        Ok(rows)
+    }
+
     pub fn cost(&self, filter: &Filter) -> Result<Cost> {
-        let rows: Vec<CostRow> = self.tables.rows(queries::COST, filter)?;
+        let (mut rows, unused) = (self.cost_rows(filter)?, self.unused()?);
+        rows.iter_mut().for_each(|row| row.idle = unused.get(&row.skill_id).is_some_and(|skill| skill.idle));
         let sum = |field: fn(&CostRow) -> u64| rows.iter().map(field).sum();
         let totals = CostTotals {
-            listing: sum(|row| row.listing_total),
+            listing: rows.iter().filter_map(|row| row.listing_total).reduce(|sum, tokens| sum + tokens),
             bodies: sum(|row| row.body_total),
             resources: sum(|row| row.resource_total),
             total: sum(|row| row.total),
         };
-        let listing =
-            ListingCost { budget: self.assumptions().listing_budget(), ..longest_listing(&rows, filter.agent) };
-        Ok(Cost { rows, listing, totals })
+        Ok(Cost { listing: self.listing(&rows, filter)?, rows, totals })
     }
-}
-
-fn longest_listing(rows: &[CostRow], asked: Option<Agent>) -> ListingCost {
-    let offered_at = |row: &CostRow| row.last_offered.as_deref().and_then(calendar::parse_instant);
-    let latest = rows.iter().filter_map(offered_at).max().unwrap_or_default();
-    // Bundled skills show in no folder, only in the listings of recent sessions.
-    let is_current = |row: &&CostRow| {
-        row.listing_tokens > 0 && (row.installed || offered_at(row).is_some_and(|time| latest - time < DAY))
-    };
-    let listing_of = |agent: Agent| {
-        let is_offered = |row: &&CostRow| row.agents.as_deref().is_none_or(|agents| agents.contains(agent.as_str()));
-        let current: Vec<&CostRow> = rows.iter().filter(is_current).filter(is_offered).collect();
-        let mut by_project: HashMap<&str, u64> = HashMap::default();
-        for (project, row) in current.iter().filter_map(|row| Some((row.project.as_deref()?, row))) {
-            *by_project.entry(project).or_default() += row.listing_tokens;
-        }
-        let longest =
-            by_project.into_iter().max_by_key(|(project, tokens)| (*tokens, *project)).map(|(project, _)| project);
-        let mut cost = ListingCost::default();
-        for row in current.into_iter().filter(|row| row.project.is_none() || row.project.as_deref() == longest) {
-            cost.tokens += row.listing_tokens;
-            if row.unused {
-                (cost.unused_skills, cost.unused_tokens) =
-                    (cost.unused_skills + 1, cost.unused_tokens + row.listing_tokens);
-            }
-        }
-        cost
-    };
-    let agents = [Agent::Codex, Agent::Claude].into_iter().filter(|agent| asked.is_none_or(|asked| asked == *agent));
-    agents.map(listing_of).max_by_key(|cost| cost.tokens).unwrap_or_default()
 }

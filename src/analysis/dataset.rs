@@ -3,26 +3,31 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::assumptions::Assumptions;
 use super::judgements::Judgements;
 use super::removable::Removable;
 use super::tables::Tables;
-use crate::history::{FileKey, Sighting};
+use super::unused::Unused;
+use crate::history::SkillMemory;
+use crate::privacy::Privacy;
 use crate::skills::Inventory;
 use crate::verdicts::removal::Obstacle;
+use crate::words::Scope;
 
 pub struct Dataset<'a> {
     pub tables: Tables<'a>,
     /// Why the sessions in the tables may not be all that there were.
-    gap: Option<Obstacle>,
+    pub(super) gap: Option<Obstacle>,
     judgements: OnceCell<Judgements>,
     removable: OnceCell<Removable>,
+    unused: OnceCell<Unused>,
 }
 
 impl<'a> Dataset<'a> {
     pub fn new(tables: Tables<'a>, gap: Option<Obstacle>) -> Self {
-        Self { tables, gap, judgements: OnceCell::new(), removable: OnceCell::new() }
+        Self { tables, gap, judgements: OnceCell::new(), removable: OnceCell::new(), unused: OnceCell::new() }
     }
 
     pub fn inventory(&self) -> &'a Inventory {
@@ -33,10 +38,28 @@ impl<'a> Dataset<'a> {
         &self.tables.assumptions
     }
 
+    pub fn privacy(&self, keeps_paths: bool) -> Privacy {
+        // A home in an unusual place shows in the path of a personal skill.
+        let (inventory, events) = (self.inventory(), &self.tables.local.events.events);
+        let personal = events
+            .iter()
+            .filter(|event| event.skill.scope == Scope::Personal)
+            .filter_map(|event| event.seen.path.as_deref());
+        let homes: HashSet<&str> = personal.filter_map(|path| Some(path.split_once("/.")?.0)).collect();
+        Privacy::new(inventory.locations(), homes.into_iter(), keeps_paths)
+    }
+
     pub fn judgements(&self) -> Result<&Judgements> {
         match self.judgements.get() {
             Some(known) => Ok(known),
             None => Judgements::of(&self.tables).map(|judgements| self.judgements.get_or_init(|| judgements)),
+        }
+    }
+
+    pub fn unused(&self) -> Result<&Unused> {
+        match self.unused.get() {
+            Some(known) => Ok(known),
+            None => self.find_unused().map(|unused| self.unused.get_or_init(|| unused)),
         }
     }
 
@@ -45,8 +68,14 @@ impl<'a> Dataset<'a> {
         Ok(self.removable.get_or_init(|| Removable::prove(&self.tables.local, judgements, self.gap.as_ref(), now)))
     }
 
-    /// What history should now remember of files. Nothing, unless they have been judged.
-    pub fn new_sightings(&self) -> Vec<(FileKey, Sighting)> {
-        self.judgements.get().map(|judgements| judgements.new_sightings(&self.tables.local)).unwrap_or_default()
+    /// What history should now remember of skills, and of their files if those have been judged.
+    pub fn changed_memories(&self) -> Vec<SkillMemory> {
+        let local = &self.tables.local;
+        let sightings = self.judgements.get().into_iter().flat_map(|judgements| judgements.sightings(local));
+        local.memory.changes(
+            local.inventory.installed().map(|(identity, _)| &*identity.id),
+            sightings,
+            self.assumptions().calendar.now,
+        )
     }
 }

@@ -12,7 +12,7 @@ use super::filter::Filter;
 use super::queries;
 use super::unused::UnusedSkill;
 use super::usage::UsageRow;
-use crate::calendar::{self, Instant};
+use crate::calendar::{self, Timestamp};
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
 
@@ -47,15 +47,15 @@ pub struct Dead {
 }
 
 impl Dataset<'_> {
-    pub fn dead(&self, filter: &Filter, stale_before: Option<Instant>) -> Result<Dead> {
-        let (files, cost) = (self.files(filter)?, self.cost(filter)?);
+    pub fn dead(&self, filter: &Filter, stale_before: Option<Timestamp>) -> Result<Dead> {
+        let (files, cost) = (self.files(filter)?, self.cost_rows(filter)?);
         let overall: Vec<UsageRow> = self.tables.rows(queries::USAGE, &Filter::default())?;
         let used: HashSet<&str> = overall.iter().filter(|row| row.is_used()).map(|row| row.skill_id.as_str()).collect();
         let all_time: Vec<FileRow> = if stale_before.is_some() { self.files(&Filter::default())? } else { Vec::new() };
         let last_loads: HashMap<(&str, &str), &String> =
             all_time.iter().filter_map(|row| Some(((&*row.skill_id, &*row.file), row.last_loaded.as_ref()?))).collect();
         let managers: HashMap<&str, &String> =
-            cost.rows.iter().filter_map(|row| Some((row.skill_id.as_str(), row.manager.as_ref()?))).collect();
+            cost.iter().filter_map(|row| Some((&*row.skill_id, row.manager.as_ref()?))).collect();
         let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
         let absent_skills =
             files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
@@ -63,7 +63,7 @@ impl Dataset<'_> {
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
             let last_loaded =
-                last_loads.get(&(&*file.skill_id, &*file.file)).and_then(|time| calendar::parse_instant(time));
+                last_loads.get(&(&*file.skill_id, &*file.file)).and_then(|time| calendar::parse_time(time));
             let stale_since = last_loaded.filter(|last| Some(*last) < stale_before);
             if let Some(last) = stale_since {
                 file.reason = format!("last loaded on {}", self.assumptions().calendar.day(last));
@@ -89,6 +89,6 @@ impl Dataset<'_> {
         }
         rows.sort_by_key(|row| (row.stale, row.file.verdict, !row.file.removable, Reverse(row.file.bytes)));
         waiting.sort_by_key(|skill| Reverse(skill.tokens));
-        Ok(Dead { rows, waiting, unused_skills: self.unused_skills(&cost.rows, &used)?, absent_skills, judged_files })
+        Ok(Dead { rows, waiting, unused_skills: self.unused_skills(filter)?, absent_skills, judged_files })
     }
 }

@@ -14,7 +14,7 @@ use super::files::{self, FileRow};
 use super::filter::Filter;
 use super::trend::Buckets;
 use super::usage::{Coverage, Labels, Totals, Usage};
-use crate::calendar::{self, Calendar, DAY, Instant, Window};
+use crate::calendar::{self, Calendar, DAY, Timestamp, Window};
 
 /// Charts over time look back at least this far, so that a change shows against what went before.
 const LOOK_BACK_DAYS: u64 = 28;
@@ -22,8 +22,8 @@ const SKILLS_WITH_CHARTS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Period {
-    pub start: Instant,
-    pub end: Instant,
+    pub start: Timestamp,
+    pub end: Timestamp,
 }
 
 pub struct Digest {
@@ -37,6 +37,8 @@ pub struct Digest {
     pub previous_totals: Totals,
     pub previous_activations: HashMap<String, u64>,
     pub changes: Vec<Change>,
+    /// What `tidy` put away or hid and a later session wanted, each with the command that undoes it.
+    pub missed: Vec<String>,
     pub charts: Vec<Chart>,
     pub skills: Vec<SkillDigest>,
     pub dead: Dead,
@@ -96,26 +98,23 @@ impl Dataset<'_> {
         let longer = filter.during(look_back.window());
         let (mut long_usage, loads, mut long_files) =
             (self.usage(&longer)?, self.daily_loads(&longer)?, self.files(&longer)?);
-        if !keeps_paths {
-            let privacy = super::privacy::Privacy(&self.inventory().locations);
-            usage
-                .rows
-                .iter_mut()
-                .chain(&mut long_usage.rows)
-                .for_each(|row| privacy.hide(&mut row.skill, &mut row.project));
-            for row in &mut cost.rows {
-                privacy.hide(&mut row.skill, &mut row.project);
-            }
-            let managers = cost
-                .rows
-                .iter_mut()
-                .map(|row| &mut row.manager)
-                .chain(dead.rows.iter_mut().map(|row| &mut row.manager));
-            managers.flatten().for_each(|manager| privacy.hide_in(manager));
-            let all_files =
-                files.iter_mut().chain(&mut long_files).chain(dead.rows.iter_mut().map(|row| &mut row.file));
-            all_files
-                .for_each(|row| [&mut row.reason, &mut row.file].into_iter().for_each(|text| privacy.hide_in(text)));
+        let privacy = self.privacy(keeps_paths);
+        let hide_project =
+            |project: &mut Option<String>| project.iter_mut().for_each(|project| *project = privacy.project(project));
+        let hide_in = |text: &mut String| *text = privacy.text(text).into();
+        let hide_manager =
+            |manager: &mut Option<String>| manager.iter_mut().for_each(|manager| *manager = privacy.manager(manager));
+        usage.rows.iter_mut().chain(&mut long_usage.rows).for_each(|row| hide_project(&mut row.project));
+        for row in &mut cost.rows {
+            hide_project(&mut row.project);
+            hide_manager(&mut row.manager);
+        }
+        dead.rows.iter_mut().for_each(|row| hide_manager(&mut row.manager));
+        for row in files.iter_mut().chain(&mut long_files).chain(dead.rows.iter_mut().map(|row| &mut row.file)) {
+            [&mut row.reason, &mut row.file].into_iter().for_each(hide_in);
+        }
+        for skill in &mut dead.unused_skills {
+            skill.relied_on_by.iter_mut().chain([&mut skill.advice]).for_each(hide_in);
         }
         let (coverage, previous_coverage) = (self.coverage(&now)?, self.coverage(&before)?);
         let first_day = self.coverage(&longer)?.span.map_or(period.start, |(first, _)| first.min(period.start));
@@ -163,6 +162,7 @@ impl Dataset<'_> {
             previous_coverage,
             usage,
             changes,
+            missed: Vec::new(),
             charts,
             skills,
             dead,

@@ -6,9 +6,9 @@ use anyhow::Result;
 use polars::prelude::*;
 
 use super::schema::Table;
+use crate::agents::{Agent, AgentSet};
 use crate::calendar::Window;
 use crate::paths;
-use crate::words::Agent;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -92,7 +92,7 @@ impl Filter {
         }
         if let Some(agent) = self.agent {
             tests.push(test_text(frame, "agents", |agents| {
-                agents.is_none_or(|agents| agents.contains(agent.as_str()))
+                agents.is_none_or(|agents| AgentSet::parse(agents).contains(agent))
             })?);
         }
         for test in tests {

@@ -9,7 +9,7 @@ use super::queries;
 use super::rows::Answer;
 use super::schema::Table;
 use super::tables::Tables;
-use crate::history::{FileKey, Memory, Sighting};
+use crate::history::{Memory, Sighting};
 use crate::skills::references::Link;
 use crate::verdicts::{self, Activation, Evidence, FileEvidence, FileId, Judgement, Loads, OnDisk};
 use crate::words::Verdict;
@@ -52,15 +52,14 @@ impl Judgements {
         Some(self.get(skill_id, file)?.reason.verdict())
     }
 
-    pub(super) fn new_sightings(&self, local: &Local) -> Vec<(FileKey, Sighting)> {
-        let mut changed = local.catalog().seen.clone();
-        changed.retain_mut(|(key, seen)| {
-            let verdict = self.verdict(&key.0, &key.1);
-            seen.is_orphan = verdict == Some(Verdict::Orphan);
-            seen.led_since.take_if(|_| seen.is_orphan);
-            verdict != Some(Verdict::Generated) && local.memory.sightings.get(key) != Some(seen)
-        });
-        changed
+    /// What history should remember of each file on disk, by skill, file and version.
+    pub(super) fn sightings<'a>(&self, local: &'a Local) -> impl Iterator<Item = ([&'a str; 3], Sighting)> {
+        local.catalog().sightings.iter().filter_map(|facts| {
+            let (seen, verdict) = (facts.seen?, self.verdict(&facts.skill_id, &facts.file));
+            let is_orphan = verdict == Some(Verdict::Orphan);
+            let sighting = Sighting { is_orphan, led_since: seen.led_since.filter(|_| !is_orphan), ..seen };
+            (verdict != Some(Verdict::Generated)).then_some(([&*facts.skill_id, &facts.file, &facts.version], sighting))
+        })
     }
 }
 

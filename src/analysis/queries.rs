@@ -22,6 +22,7 @@ shipped! {
     COST = "cost",
     COVERAGE = "coverage",
     CHANCES = "chances",
+    OFFERS = "offers",
     DAILY = "daily",
     DAILY_LOADS = "daily-loads",
     RANGES = "ranges",

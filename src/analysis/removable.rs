@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::judgements::Judgements;
 use super::local::Local;
-use crate::calendar::Instant;
+use crate::calendar::Timestamp;
 use crate::paths;
 use crate::skills::references::{Graph, Link, LinkKind, SkillFiles};
 use crate::skills::resources::Resource;
@@ -21,17 +21,17 @@ pub struct Removable(HashMap<(String, String), Result<PathBuf, Obstacle>>);
 
 impl Removable {
     /// `gap` says why some sessions may be missing from the evidence.
-    pub(super) fn prove(local: &Local, judgements: &Judgements, gap: Option<&Obstacle>, now: Instant) -> Self {
+    pub(super) fn prove(local: &Local, judgements: &Judgements, gap: Option<&Obstacle>, now: Timestamp) -> Self {
         let graph = &local.catalog().graph;
         let (mut obstacles, mut led) = (HashMap::<Position, Option<Obstacle>>::default(), HashSet::default());
         for (at, skill) in graph.skills.iter().enumerate() {
             let manifests = build_manifests(skill);
-            for (file, resource) in skill.listing.resources.iter().enumerate() {
+            for (file, resource) in skill.files.resources.iter().enumerate() {
                 let Some(judgement) = judgements.get(&skill.identity.id, &resource.file) else { continue };
                 if judgement.reason.verdict() == Verdict::Orphan {
                     let obstacle = removal::obstacle(&describe(skill, resource, judgement, &manifests), now);
                     let unlisted =
-                        || skill.listing.gap.as_ref().map(|_| Obstacle::Unreadable("its skill's folder".into()));
+                        || skill.files.gap.as_ref().map(|_| Obstacle::Unreadable("its skill's folder".into()));
                     obstacles.insert((at, file), obstacle.or_else(unlisted).or_else(|| gap.cloned()));
                 } else if judgement.pointer.is_some() || judgement.may_have_been_used {
                     led.insert((at, file));
@@ -53,7 +53,7 @@ impl Removable {
         keep_what_kept_orphans_need(graph, &mentions, &mut obstacles);
         let outcome = |(position, obstacle): (Position, Option<Obstacle>)| {
             let (skill_id, file) = id_of(graph, position);
-            let path = || graph.skills[position.0].listing.resources[position.1].exact_path.clone();
+            let path = || graph.skills[position.0].files.resources[position.1].exact_path.clone();
             ((skill_id.into(), file.into()), obstacle.map_or_else(|| Ok(path()), Err))
         };
         Self(obstacles.into_iter().map(outcome).collect())
@@ -66,12 +66,12 @@ impl Removable {
 }
 
 fn id_of<'a>(graph: &'a Graph, (skill, file): Position) -> FileId<'a> {
-    (&graph.skills[skill].identity.id, &graph.skills[skill].listing.resources[file].file)
+    (&graph.skills[skill].identity.id, &graph.skills[skill].files.resources[file].file)
 }
 
 /// By the folder that holds each.
 fn build_manifests<'a>(skill: &'a SkillFiles) -> HashMap<&'a str, &'a str> {
-    let manifests = skill.listing.resources.iter().filter(|resource| resource.role == roles::Role::Manifest);
+    let manifests = skill.files.resources.iter().filter(|resource| resource.role == roles::Role::Manifest);
     let files = manifests.map(|resource| resource.file.as_str()).filter(|file| roles::is_build_manifest(file));
     files.map(|file| (paths::parent(file), file)).collect()
 }
@@ -85,7 +85,7 @@ fn describe<'a>(
     let folders = || paths::ancestors(paths::parent(&resource.file)).chain([""]);
     // Where the skill is itself a plugin, its own resource folders are still the skill's.
     let is_nested_part = |folder: &&str| {
-        skill.listing.nested.contains(*folder) && !(folder.is_empty() && removal::is_in_resource_folder(&resource.file))
+        skill.files.nested.contains(*folder) && !(folder.is_empty() && removal::is_in_resource_folder(&resource.file))
     };
     Orphan {
         file: &resource.file,

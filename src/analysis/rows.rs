@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
 use serde_json::{Map, Value};
 
-use crate::calendar::{self, Instant};
+use crate::calendar::{self, Timestamp};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Rows {
@@ -70,7 +70,7 @@ impl Answer {
         whole(column, self.optional_counts(column)?.into_iter())
     }
 
-    pub fn times(&self, column: &str) -> Result<Vec<Instant>> {
+    pub fn times(&self, column: &str) -> Result<Vec<Timestamp>> {
         whole(column, self.0.column(column)?.datetime()?.physical().iter())
     }
 

@@ -7,6 +7,7 @@ use super::columns::Derivation::{Day, Machine, Tokens, Week};
 use super::columns::Values::{Derived, Flag, Number, Text, Time};
 use super::columns::{Definition, Description};
 use crate::events::{Event, Offer, Session};
+use crate::skills::mentions::Mention;
 use crate::skills::references::Link;
 use crate::words::words;
 
@@ -18,11 +19,20 @@ words!(Table {
     Files = "files",
     Links = "links",
     Sightings = "sightings",
+    Mentions = "mentions",
 });
 
 impl Table {
-    pub const ALL: [Self; 7] =
-        [Self::Events, Self::Sessions, Self::Listings, Self::Skills, Self::Files, Self::Links, Self::Sightings];
+    pub const ALL: [Self; 8] = [
+        Self::Events,
+        Self::Sessions,
+        Self::Listings,
+        Self::Skills,
+        Self::Files,
+        Self::Links,
+        Self::Sightings,
+        Self::Mentions,
+    ];
 
     pub fn columns(self) -> Vec<Description> {
         fn describe<T>(definitions: Vec<Definition<T>>) -> Vec<Description> {
@@ -36,6 +46,7 @@ impl Table {
             Self::Files => describe(files()),
             Self::Links => describe(links()),
             Self::Sightings => describe(sightings()),
+            Self::Mentions => describe(mentions()),
         }
     }
 
@@ -49,6 +60,7 @@ impl Table {
             Self::Files => &["skill_id", "file"],
             Self::Links => &["skill_id", "file", "source_skill_id", "source", "kind"],
             Self::Sightings => &["machine", "skill_id", "file", "version"],
+            Self::Mentions => &["skill_id", "source_skill_id", "source"],
         }
     }
 
@@ -63,7 +75,7 @@ const SKILL: &str = "The skill's name as a user types it";
 const SCOPE: &str = "personal, project, plugin, managed, command, bundled or other";
 const FILE: &str = "The path within the skill's folder";
 const PROJECT: &str = "The checkout or folder in which the session started";
-const AGENT: &str = "claude or codex";
+const AGENT: &str = "The agent, as --agent names it";
 const SESSION: &str = "The conversation, its subagents included";
 const VERSION: &str = "The plugin's version; empty outside a plugin cache";
 const TOKENS: &str = "An estimate from chars";
@@ -97,9 +109,9 @@ pub fn events<'a>() -> Vec<Definition<Event<'a>>> {
         Definition("via", "tool, shell or mention", Text(|e| Some(e.seen.via.as_str()))),
         Definition("outcome", "ok, failed, missing, refused or unknown", Text(|e| Some(e.seen.outcome.as_str()))),
         Definition("happened", "False when the outcome is missing or refused", Flag(|e| e.seen.outcome.happened())),
-        Definition("context", "active, authoring or direct", Text(|e| Some(e.context.as_str()))),
+        Definition("context", "active, authoring, direct or survey", Text(|e| Some(e.context.as_str()))),
         Definition("activation", "The id of the activation that an active event follows", Text(|e| Some(e.activation.as_ref()?.as_str()))),
-        Definition("is_load", "A read, run, input or search that happened, other than while authoring", Flag(|e| e.is_load())),
+        Definition("is_load", "A read, run, input or search that happened, other than while authoring or surveying", Flag(|e| e.is_load())),
         Definition("first_line", "The first line read", Number(|e| e.seen.first_line.map(Into::into))),
         Definition("last_line", "The last line read; null for the end of the file or when unknown", Number(|e| e.seen.last_line.map(Into::into))),
         Definition("total_lines", "The lines that the file had", Number(|e| e.seen.total_lines.map(Into::into))),
@@ -118,6 +130,9 @@ pub fn sessions() -> Vec<Definition<Arc<Session>>> {
         Definition("project", PROJECT, Text(|s| s.project.as_deref())),
         Definition("time", "Its first record, in UTC", Time(|s| s.start)),
         Definition("ended", "Its last record, in UTC", Time(|s| s.end)),
+        Definition("answered", "A model replied in it", Flag(|s| s.is_answered)),
+        Definition("model", "The first model that replied", Text(|s| s.model.as_deref())),
+        Definition("context_tokens", "How large its context had grown by its end", Number(|s| s.context_tokens.map(|tokens| tokens as i64))),
     ])
 }
 
@@ -132,6 +147,7 @@ pub fn listings() -> Vec<Definition<Offer>> {
         Definition("scope", SCOPE, Text(|o| Some(o.skill.scope.as_str()))),
         Definition("skill_id", SKILL_ID, Text(|o| Some(&o.skill.id))),
         Definition("chars", "Characters of its entry in the listing", Number(|o| Some(o.chars.into()))),
+        Definition("described", "False if the listing had only its name", Flag(|o| o.is_described)),
         Definition("tokens", TOKENS, Derived(Tokens("chars"))),
     ])
 }
@@ -144,10 +160,14 @@ pub fn skills<'a>() -> Vec<Definition<SkillFacts<'a>>> {
         Definition("scope", SCOPE, Text(|s| Some(s.identity.scope.as_str()))),
         Definition("project", "The folder that a project's own skill belongs to", Text(|s| s.identity.project.as_deref())),
         Definition("installed", "On disk now, for the project and agent asked about", Flag(|s| s.installed.is_some())),
-        Definition("agents", "The agents it is installed for, with commas between", Text(SkillFacts::agents)),
+        Definition("agents", "The agents it is installed for, with commas between", Text(|s| s.agents.as_deref())),
+        Definition("plugin", "Its plugin, as NAME@MARKETPLACE", Text(|s| s.plugin.as_deref())),
+        Definition("plugin_has_more", "Its plugin also has a hook, agent, server or other part", Flag(|s| s.installed.and_then(|own| own.plugin.as_ref()).is_some_and(|plugin| plugin.has_other_parts))),
         Definition("manager", "The plugin or installer that would restore a deleted file", Text(|s| s.installed?.manager.as_deref())),
-        Definition("listing_chars", "Characters of its entry in the listing; 0 when kept out", Number(SkillFacts::listing_chars)),
+        Definition("listing_chars", "Characters of its entry in the listing of the current folder, or of --project; 0 when kept out", Number(SkillFacts::listing_chars)),
         Definition("listing_tokens", "An estimate from listing_chars", Derived(Tokens("listing_chars"))),
+        Definition("entry_chars", "The same, in the skill's own project if it has one", Number(SkillFacts::entry_chars)),
+        Definition("entry_tokens", "An estimate from entry_chars", Derived(Tokens("entry_chars"))),
         Definition("body_chars", "Characters of its instructions", Number(SkillFacts::body_chars)),
         Definition("body_tokens", "An estimate from body_chars", Derived(Tokens("body_chars"))),
     ])
@@ -186,5 +206,14 @@ pub fn sightings() -> Vec<Definition<SightingFacts>> {
         Definition("file", FILE, Text(|s| Some(&s.file))),
         Definition("version", VERSION, Text(|s| Some(&s.version))),
         Definition("since", "When its chances start; 1970 if it is as old as its skill", Time(|s| s.since)),
+    ])
+}
+
+#[rustfmt::skip]
+pub fn mentions() -> Vec<Definition<Mention>> {
+    common(false, vec![
+        Definition("skill_id", "The skill that is called for by name", Text(|m| Some(&m.skill_id))),
+        Definition("source_skill_id", "The skill that names it; null for a command, agent, hook or memory file", Text(|m| m.source_skill_id.as_deref())),
+        Definition("source", "The file that names it", Text(|m| Some(&m.source))),
     ])
 }

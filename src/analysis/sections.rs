@@ -117,7 +117,7 @@ impl Dataset<'_> {
 
     /// Where a file is on this machine.
     pub fn path_of(&self, row: &FileRow) -> Option<String> {
-        let (_, installed) = self.inventory().installed().find(|(identity, _)| identity.id == row.skill_id)?;
+        let installed = self.inventory().get(&row.skill_id)?.installed.as_ref()?;
         Some(format!("{}/{}", installed.root(), row.file))
     }
 }

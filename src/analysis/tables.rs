@@ -16,6 +16,7 @@ use super::queries::Query;
 use super::rows::Answer;
 use super::schema::Table;
 use super::sql;
+use crate::guard;
 
 pub struct Tables<'a> {
     pub local: Local<'a>,
@@ -46,11 +47,14 @@ impl<'a> Tables<'a> {
 
     pub fn run(&self, text: &str, filter: &Filter) -> Result<Answer> {
         let mut context = SQLContext::new();
-        for (table, columns) in sql::needs(text) {
-            context.register(table.as_str(), self.frame(table, &columns, filter)?.lazy());
+        let needs = sql::Needs::of(text)?;
+        for (table, columns) in &needs.0 {
+            context.register(table.as_str(), self.frame(*table, columns, filter)?.lazy());
         }
-        let result = context.execute(text).and_then(|plan| plan.collect());
-        Ok(Answer(result.map_err(|error| sql::explain(&error, text))?))
+        // The engine panics on some values, such as a time too far off to hold.
+        let result = guard::catching(|| context.execute(text).and_then(|plan| plan.collect()))
+            .map_err(|panic| sql::failure(&panic))?;
+        Ok(Answer(result.map_err(|error| sql::explain(&error, text, &needs))?))
     }
 
     /// Events by time. This machine's are in order already, even within one millisecond.

@@ -1,4 +1,5 @@
-//! Installed skills that were never used, and whether they have had the chance.
+//! Skills that are listed and were never used, and which of them are idle. Every command takes that
+//! word from here.
 
 use std::cmp::Reverse;
 
@@ -9,10 +10,14 @@ use serde::Serialize;
 use super::cost::CostRow;
 use super::dataset::Dataset;
 use super::filter::Filter;
-use crate::calendar::Instant;
+use super::queries;
+use super::usage::UsageRow;
+use crate::agents::AgentSet;
+use crate::calendar::Timestamp;
 use crate::events::Session;
 use crate::paths;
-use crate::skills::MANIFEST;
+use crate::skills::SkillId;
+use crate::words::Scope;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct UnusedSkill {
@@ -20,81 +25,163 @@ pub struct UnusedSkill {
     pub scope: String,
     pub listing_tokens: u64,
     pub sessions_offered: u64,
-    pub listing_total: u64,
+    pub listing_total: Option<u64>,
     /// Sessions that could have used it, in all history.
     pub chances: u64,
+    /// It had enough chances, and nothing relies on it.
+    pub idle: bool,
+    pub relied_on_by: Option<String>,
+    pub description_dropped: bool,
+    pub plugin: Option<String>,
     pub advice: String,
     #[serde(skip)]
-    pub can_go: bool,
-    pub skill_id: String,
+    pub fate: Fate,
+    pub skill_id: SkillId,
 }
 
-fn could_use(session: &Session, skill: &CostRow) -> bool {
-    let is_related = |own: &str| session.project.as_deref().is_some_and(|project| paths::overlap(own, project));
-    skill.project.as_deref().is_none_or(is_related)
-        && skill.agents.as_deref().is_none_or(|agents| agents.contains(session.agent.as_str()))
+/// What can be done about an unused skill, in the order that output has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Hide,
+    DisablePlugin,
+    /// Idle, but the client can only switch it off along with what is still wanted, or not at all.
+    Stays,
+    ReliedOn,
+    TooEarly,
+}
+
+pub type Unused = HashMap<SkillId, UnusedSkill>;
+
+/// Whether a session's agent and project are such that it can have had a skill.
+pub fn could_use(session: &Session, agents: AgentSet, project: Option<&str>) -> bool {
+    let is_related = |own: &str| session.project.as_deref().is_some_and(|project| paths::below(project, own).is_some());
+    session.is_answered && agents.allows(session.agent) && project.is_none_or(is_related)
+}
+
+impl UnusedSkill {
+    pub fn can_go(&self) -> bool {
+        matches!(self.fate, Fate::Hide | Fate::DisablePlugin)
+    }
 }
 
 impl Dataset<'_> {
-    /// Those among `skills` that are installed and not `used`, the costliest first.
-    pub(super) fn unused_skills(&self, skills: &[CostRow], used: &HashSet<&str>) -> Result<Vec<UnusedSkill>> {
-        let all_sessions = self.coverage(&Filter::default())?.sessions;
-        // A skill that is only a library for others, or only a hook's scripts, is in use all the same.
-        let judgements = self.judgements()?;
-        let serves_others =
-            |skill: &CostRow| judgements.in_skill(&skill.skill_id).any(|(_, file)| file.needed_by.is_some());
-        let manifests = self.tables.local.catalog().seen.iter().filter(|((_, file, _), _)| file == MANIFEST);
-        let appeared: HashMap<&str, Instant> = manifests.map(|((id, ..), seen)| (id.as_str(), seen.appeared)).collect();
-        let with_listing: HashSet<&str> =
-            self.tables.local.offers().iter().map(|offer| offer.session.id.as_str()).collect();
-        let overall = self.cost(&Filter::default())?.rows;
-        let offers: HashMap<&str, u64> =
-            overall.iter().map(|row| (row.skill_id.as_str(), row.sessions_offered)).collect();
-        let offered = |skill: &CostRow| offers.get(skill.skill_id.as_str()).copied().unwrap_or(0);
-        let local_chances = |skill: &CostRow| {
-            let since = appeared.get(skill.skill_id.as_str()).copied().unwrap_or_default();
-            let later = &self.tables.local.events.sessions
-                [self.tables.local.events.sessions.partition_point(|session| session.start < since)..];
-            let later = later.iter().filter(|session| could_use(session, skill));
-            if skill.listing_tokens == 0 {
-                return later.count() as u64;
-            }
-            // A recorded listing says for sure whether the session had the skill.
-            let unrecorded = later.filter(|session| !with_listing.contains(session.id.as_str())).count() as u64;
-            unrecorded + offered(skill)
-        };
-        let describe = |skill: &CostRow| {
-            let chances = match self.tables.exports {
-                // Exports do not say when a skill was installed.
-                Some(_) if skill.listing_tokens > 0 => offered(skill),
-                Some(_) => all_sessions,
-                None => local_chances(skill),
+    /// The sessions in which a model replied, and which recorded being offered a skill or, with no
+    /// listing recorded, began after history first saw it installed.
+    fn chances<'r>(&self, skills: &[&'r CostRow]) -> Result<HashMap<&'r str, u64>> {
+        let (local, offers) = (&self.tables.local, self.tables.answer(queries::OFFERS, &Filter::default())?);
+        let mut chances: HashMap<&str, u64> = skills.iter().map(|skill| (&*skill.skill_id, 0)).collect();
+        for (id, count) in offers.texts("skill_id")?.into_iter().zip(offers.counts("chances")?) {
+            chances.get_mut(id).into_iter().for_each(|sum| *sum += count);
+        }
+        let recorded: HashSet<&str> = local.offers().iter().map(|offer| offer.session.id.as_str()).collect();
+        let unrecorded: Vec<_> =
+            local.events.sessions.iter().filter(|session| !recorded.contains(&*session.id)).collect();
+        let mut counted: HashMap<(Timestamp, AgentSet, Option<&str>), u64> = HashMap::default();
+        for skill in skills {
+            // A folder that --skills names is installed for no agent, so no session had it.
+            let Some(since) = local
+                .memory
+                .skills
+                .get(&*skill.skill_id)
+                .and_then(|known| known.installed_since)
+                .filter(|_| !skill.agents.is_empty())
+            else {
+                continue;
             };
-            let needed = self.assumptions().min_sessions;
-            let reason_to_leave = match () {
-                _ if serves_others(skill) => Some("keep its files, which other code needs".into()),
-                _ if chances < needed => Some(format!("too early to judge: {chances} of {needed} sessions")),
-                _ => (skill.listing_tokens == 0).then(|| "already out of the listing".into()),
-            };
-            let advice =
-                if skill.manager.is_some() { "disable it; updates restore it" } else { "turn it off or remove it" };
-            UnusedSkill {
-                skill: skill.skill.clone(),
-                scope: skill.scope.clone(),
-                listing_tokens: skill.listing_tokens,
-                sessions_offered: skill.sessions_offered,
-                listing_total: skill.listing_total,
-                chances,
-                can_go: reason_to_leave.is_none(),
-                advice: reason_to_leave.unwrap_or(advice.into()),
-                skill_id: skill.skill_id.clone(),
-            }
-        };
+            let plugin = self.inventory().get(&skill.skill_id).and_then(|own| own.installed.as_ref()?.plugin.as_ref());
+            let project =
+                skill.project.as_deref().or(plugin.and_then(|plugin| Some(plugin.projects.first()?.as_str())));
+            let later = &unrecorded[unrecorded.partition_point(|session| session.start <= since)..];
+            let count = || later.iter().filter(|session| could_use(session, skill.agents, project)).count() as u64;
+            *chances.entry(&skill.skill_id).or_default() +=
+                *counted.entry((since, skill.agents, project)).or_insert_with(count);
+        }
+        Ok(chances)
+    }
+
+    /// As of all history, whatever the filters.
+    pub(super) fn find_unused(&self) -> Result<Unused> {
+        let everything = Filter::default();
+        let (rows, usage) = (self.cost_rows(&everything)?, self.tables.rows::<UsageRow>(queries::USAGE, &everything)?);
+        let mut used: HashSet<&str> =
+            usage.iter().filter(|row| row.is_used() || row.failed > 0).map(|row| row.skill_id.as_str()).collect();
+        used.extend(
+            rows.iter().map(|row| &*row.skill_id).filter(|id| self.tables.local.memory.has_forgotten_use_of(id)),
+        );
+        let never_used: Vec<&CostRow> =
+            rows.iter().filter(|row| row.installed && !used.contains(&*row.skill_id)).collect();
+        let listed: Vec<&CostRow> = never_used.iter().copied().filter(|row| row.listing_tokens > 0).collect();
         // With no session at all, nothing is known to be unused.
-        let is_unused =
-            |skill: &&CostRow| skill.installed && all_sessions > 0 && !used.contains(skill.skill_id.as_str());
-        let mut unused: Vec<UnusedSkill> = skills.iter().filter(is_unused).map(describe).collect();
-        unused.sort_by_key(|skill| (!skill.can_go, Reverse(skill.listing_tokens)));
+        if listed.is_empty() || self.coverage(&everything)?.sessions == 0 {
+            return Ok(Unused::default());
+        }
+        let relied_on = self.reliance(&never_used.iter().map(|row| &row.skill_id).collect::<Vec<_>>(), &used)?;
+        let (chances, needed) = (self.chances(&listed)?, self.assumptions().min_sessions);
+        let is_wanted = |row: &&CostRow| {
+            used.contains(&*row.skill_id)
+                || relied_on.contains_key(&row.skill_id)
+                || chances.get(&*row.skill_id).is_some_and(|count| *count < needed)
+        };
+        let wanted_plugins: HashSet<&String> = rows.iter().filter(is_wanted).flat_map(|row| &row.plugin).collect();
+        let describe = |row: &CostRow| {
+            let (chances, relied_on_by) = (chances[&*row.skill_id], relied_on.get(&row.skill_id).cloned());
+            let (fate, advice) = match (&relied_on_by, &self.gap) {
+                (Some(source), _) => (Fate::ReliedOn, format!("keep it: relied on by {source}")),
+                _ if chances < needed => {
+                    (Fate::TooEarly, format!("too early to judge: {chances} of {needed} sessions"))
+                }
+                (_, Some(gap)) => (Fate::TooEarly, format!("too early to judge: {gap}")),
+                _ => advise_on_idle(row, &wanted_plugins),
+            };
+            let skill = UnusedSkill {
+                skill: row.skill.clone(),
+                scope: row.scope.clone(),
+                listing_tokens: row.listing_tokens,
+                sessions_offered: row.sessions_offered,
+                listing_total: row.listing_total,
+                chances,
+                idle: fate <= Fate::Stays,
+                relied_on_by,
+                description_dropped: row.description_dropped,
+                plugin: row.plugin.clone(),
+                advice,
+                fate,
+                skill_id: row.skill_id.clone(),
+            };
+            (row.skill_id.clone(), skill)
+        };
+        Ok(listed.into_iter().map(describe).collect())
+    }
+
+    /// The unused skills that a filter takes in, grouped by what can be done, the costliest first.
+    pub fn unused_skills(&self, filter: &Filter) -> Result<Vec<UnusedSkill>> {
+        let all = self.unused()?;
+        let in_window = |row: CostRow| {
+            let skill = all.get(&row.skill_id).filter(|_| row.installed)?.clone();
+            Some(UnusedSkill { sessions_offered: row.sessions_offered, listing_total: row.listing_total, ..skill })
+        };
+        let mut unused: Vec<UnusedSkill> = self.cost_rows(filter)?.into_iter().filter_map(in_window).collect();
+        unused.sort_by_cached_key(|skill| {
+            (skill.fate, skill.idle.then(|| skill.advice.clone()), Reverse(skill.listing_tokens))
+        });
         Ok(unused)
+    }
+}
+
+fn advise_on_idle(skill: &CostRow, wanted_plugins: &HashSet<&String>) -> (Fate, String) {
+    let is = |scope: Scope| skill.scope == scope.as_str();
+    match &skill.plugin {
+        Some(plugin) if wanted_plugins.contains(plugin) => {
+            (Fate::Stays, format!("keep {plugin}: it goes whole or not at all, and has skills that are not idle"))
+        }
+        Some(plugin) if skill.plugin_has_more => {
+            (Fate::Stays, format!("check {plugin} yourself: it has parts besides skills, whose use is not recorded"))
+        }
+        Some(plugin) => (Fate::DisablePlugin, format!("disable the plugin {plugin}")),
+        None if is(Scope::Plugin) => (Fate::Stays, "disable its plugin, if you need no other part of that".into()),
+        None if is(Scope::Managed) || is(Scope::Bundled) => {
+            (Fate::Stays, "keep it: your agent or organisation provides it".into())
+        }
+        None => (Fate::Hide, "hide it from the model".into()),
     }
 }

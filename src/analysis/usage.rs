@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::dataset::Dataset;
 use super::filter::Filter;
 use super::queries;
-use crate::calendar::{self, Instant};
+use crate::agents::Agent;
+use crate::calendar::{self, Timestamp};
 use crate::paths;
-use crate::words::Agent;
+use crate::skills::SkillId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct UsageRow {
@@ -26,13 +27,27 @@ pub struct UsageRow {
     pub loads: u64,
     pub direct: u64,
     pub last_used: Option<String>,
-    #[serde(default)]
-    pub in_claude: u64,
-    #[serde(default)]
-    pub in_codex: u64,
+    #[serde(flatten, skip_deserializing)]
+    pub by_agent: ByAgent,
     pub installed: bool,
     pub project: Option<String>,
     pub skill_id: String,
+}
+
+/// Activations, which output has as a column `in_NAME` for every agent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ByAgent(Vec<(Agent, u64)>);
+
+impl ByAgent {
+    pub fn of(&self, agent: Agent) -> u64 {
+        self.0.iter().find(|(own, _)| *own == agent).map_or(0, |(_, count)| *count)
+    }
+}
+
+impl Serialize for ByAgent {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Agent::all().map(|agent| (format!("in_{agent}"), self.of(agent))))
+    }
 }
 
 impl UsageRow {
@@ -88,7 +103,7 @@ impl Usage {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage {
     pub sessions: u64,
-    pub span: Option<(Instant, Instant)>,
+    pub span: Option<(Timestamp, Timestamp)>,
     pub agents: Vec<Agent>,
 }
 
@@ -102,7 +117,7 @@ impl Serialize for Coverage {
 
 /// What to call each skill where it stands among others: its name, and more if another shares that.
 #[derive(Default)]
-pub struct Labels(HashMap<String, String>);
+pub struct Labels(HashMap<SkillId, String>);
 
 impl Labels {
     pub fn of<'a>(&'a self, skill_id: &str, name: &'a str) -> &'a str {
@@ -112,7 +127,7 @@ impl Labels {
 
 #[derive(Deserialize)]
 pub struct SkillName {
-    pub skill_id: String,
+    pub skill_id: SkillId,
     pub skill: String,
     pub scope: String,
     pub project: Option<String>,
@@ -127,8 +142,9 @@ impl Dataset<'_> {
             *by_agent.entry((&day.skill_id, day.agent)).or_default() += day.activations;
         }
         for row in &mut rows {
-            [row.in_claude, row.in_codex] = [Agent::Claude, Agent::Codex]
-                .map(|agent| by_agent.get(&(row.skill_id.as_str(), agent)).copied().unwrap_or(0));
+            row.by_agent.0 = Agent::all()
+                .filter_map(|agent| Some((agent, *by_agent.get(&(row.skill_id.as_str(), agent))?)))
+                .collect();
         }
         Ok(Usage { rows, daily })
     }
@@ -146,11 +162,11 @@ impl Dataset<'_> {
         let times = rows
             .iter()
             .flat_map(|row| [&row.first_seen, &row.last_seen])
-            .filter_map(|time| calendar::parse_instant(time))
+            .filter_map(|time| calendar::parse_time(time))
             .filter(|time| *time > 0);
         let clipped = times.map(|time| {
             time.max(filter.window.since.unwrap_or(time))
-                .min(filter.window.until.map_or(Instant::MAX, |until| until - 1))
+                .min(filter.window.until.map_or(Timestamp::MAX, |until| until - 1))
         });
         Ok(Coverage {
             sessions: rows.iter().map(|row| row.sessions).sum(),
@@ -167,7 +183,7 @@ impl Dataset<'_> {
         let skills = self.skill_names()?;
         let mut by_name: HashMap<&str, Vec<&SkillName>> = HashMap::default();
         // A name that nothing could be traced to is no rival.
-        for skill in skills.iter().filter(|skill| skill.skill_id != format!("other/{}", skill.skill)) {
+        for skill in skills.iter().filter(|skill| !skill.skill_id.is_untraced()) {
             by_name.entry(&skill.skill).or_default().push(skill);
         }
         let mut labels = Labels::default();
@@ -178,7 +194,7 @@ impl Dataset<'_> {
             twins.iter().for_each(|skill| *in_place.entry(place(skill)).or_default() += 1);
             for skill in &twins {
                 let is_enough = in_place[&place(skill)] == 1;
-                let place = if is_enough { place(skill) } else { paths::parent(&skill.skill_id).into() };
+                let place = if is_enough { place(skill) } else { skill.skill_id.place().into() };
                 labels.0.insert(skill.skill_id.clone(), format!("{} ({place})", skill.skill));
             }
         }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status, console};
 use crate::analysis::charts::{Chart, ChartKind};
 use crate::analysis::files;
@@ -32,45 +32,46 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     );
     disk::check_output(&path)?;
     let options = options.with_skill(arguments.name.as_ref());
-    let workspace = Workspace::open(&options)?;
-    let (dataset, filter, view) = (&workspace.dataset, &workspace.filter, workspace.view(console)?);
-    let (first, last) = view.coverage.days(&view.calendar);
-    let buckets = Buckets::days_or_weeks(first, last);
-    let chart = match arguments.kind {
-        ChartKind::Usage => Chart::usage(&dataset.usage(filter)?, &view.labels),
-        ChartKind::Timeline => Chart::timeline(&dataset.usage(filter)?, &view.labels, buckets),
-        ChartKind::Cost => Chart::cost(&dataset.cost(filter)?, &view.labels),
-        ChartKind::Files | ChartKind::Heatmap => {
-            let rows = dataset.files(filter)?;
-            let skills = files::by_skill(&rows);
-            let own = skills
-                .iter()
-                .find(|own| own.len() > 1)
-                .or(skills.first())
-                .context("there is no skill with files to draw; `skillstats doctor` shows where it looked")?;
-            let label = view.labels.of(&own[0].skill_id, &own[0].skill);
-            if skills.len() > 1 && !options.skill.is_empty() {
-                console::note(&format!(
-                    "{} skills match, and this is {}; `skillstats usage --json` gives each one's skill_id",
-                    skills.len(),
-                    own[0].skill_id
-                ));
+    workspace::with(&options, |workspace| {
+        let (dataset, filter, view) = (&workspace.dataset, &workspace.filter, workspace.view(console)?);
+        let (first, last) = view.coverage.days(&view.calendar);
+        let buckets = Buckets::days_or_weeks(first, last);
+        let chart = match arguments.kind {
+            ChartKind::Usage => Chart::usage(&dataset.usage(filter)?, &view.labels),
+            ChartKind::Timeline => Chart::timeline(&dataset.usage(filter)?, &view.labels, buckets),
+            ChartKind::Cost => Chart::cost(&dataset.cost(filter)?, &view.labels),
+            ChartKind::Files | ChartKind::Heatmap => {
+                let rows = dataset.files(filter)?;
+                let skills = files::by_skill(&rows);
+                let own = skills
+                    .iter()
+                    .find(|own| own.len() > 1)
+                    .or(skills.first())
+                    .context("there is no skill with files to draw; `skillstats doctor` shows where it looked")?;
+                let label = view.labels.of(&own[0].skill_id, &own[0].skill);
+                if skills.len() > 1 && !options.skill.is_empty() {
+                    console::note(&format!(
+                        "{} skills match, and this is {}; `skillstats usage --json` gives each one's skill_id",
+                        skills.len(),
+                        own[0].skill_id
+                    ));
+                }
+                match arguments.kind {
+                    ChartKind::Files => Chart::files(label, own),
+                    _ => Chart::heatmap(label, own, &dataset.daily_loads(filter)?, &dataset.usage(filter)?, buckets),
+                }
             }
-            match arguments.kind {
-                ChartKind::Files => Chart::files(label, own),
-                _ => Chart::heatmap(label, own, &dataset.daily_loads(filter)?, &dataset.usage(filter)?, buckets),
-            }
+        };
+        if chart.is_empty() {
+            console::note("the chart is empty; `skillstats usage` shows what there is to draw");
         }
-    };
-    if chart.is_empty() {
-        console::note("the chart is empty; `skillstats usage` shows what there is to draw");
-    }
-    let bytes = if ending == "png" { charts::png(&chart)? } else { charts::svg(&chart, charts::WIDE)?.into() };
-    if is_printed {
-        console.bytes(&bytes)?;
-    } else {
-        disk::write_atomically(&path, &bytes)?;
-        console.line(&format!("Wrote {}", path.display()))?;
-    }
-    Ok(Status::Done)
+        let bytes = if ending == "png" { charts::png(&chart)? } else { charts::svg(&chart, charts::WIDE)?.into() };
+        if is_printed {
+            console.bytes(&bytes)?;
+        } else {
+            disk::write_atomically(&path, &bytes)?;
+            console.line(&format!("Wrote {}", path.display()))?;
+        }
+        Ok(Status::Done)
+    })
 }

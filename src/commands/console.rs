@@ -104,12 +104,25 @@ pub fn note(message: &str) {
 
 /// Asks a question that only a person at a terminal can answer.
 pub fn confirm(question: &str) -> Result<bool> {
-    anyhow::ensure!(
-        std::io::stdin().is_terminal(),
-        "{question} There is no terminal to ask on; pass --yes to go ahead"
-    );
+    require_terminal(question)?;
     write!(std::io::stderr(), "{} [y/N] ", escape::printable(question))?;
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn require_terminal(question: &str) -> Result<()> {
+    anyhow::ensure!(
+        std::io::stdin().is_terminal(),
+        "{question} There is no terminal to ask on; pass --yes to go ahead"
+    );
+    Ok(())
+}
+
+/// Lets the user untick items, and returns the positions of those that are left.
+pub fn checklist(question: &str, items: &[String]) -> Result<Vec<usize>> {
+    require_terminal(question)?;
+    writeln!(std::io::stderr(), "{question}")?;
+    let list = dialoguer::MultiSelect::new().with_prompt("Space unticks, Enter goes ahead, Esc cancels").report(false);
+    Ok(list.items_checked(items.iter().map(|item| (escape::printable(item), true))).interact_opt()?.unwrap_or_default())
 }

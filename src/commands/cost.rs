@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::options::NamedSkill;
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status};
 use crate::analysis::Rows;
 use crate::render::terminal;
@@ -16,13 +16,14 @@ pub struct Arguments {
 }
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
-    let workspace = Workspace::open(options)?;
-    let (cost, view) = (workspace.dataset.cost(&workspace.filter)?, workspace.view(console)?);
-    let extra = workspace.beside_rows(&view, json!({"totals": cost.totals, "listing": cost.listing}));
-    console.show(
-        || Rows::of(&cost.rows),
-        &extra,
-        || Ok(terminal::cost::render(&cost, options.chars_per_token, &view)),
-    )?;
-    Ok(Status::Done)
+    workspace::with(options, |workspace| {
+        let (cost, view) = (workspace.dataset.cost(&workspace.filter)?, workspace.view(console)?);
+        let extra = workspace.beside_rows(&view, json!({"totals": cost.totals, "listing": cost.listing}));
+        console.show(
+            || Rows::of(&cost.rows),
+            &extra,
+            || Ok(terminal::cost::render(&cost, options.chars_per_token, &view)),
+        )?;
+        Ok(Status::Done)
+    })
 }

@@ -33,22 +33,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
-    let stale_before = arguments.stale.as_ref().map(|text| workspace::calendar(options)?.stretch(text)).transpose()?;
-    let workspace = Workspace::open(options)?;
-    let dead = workspace.dataset.dead(&workspace.filter, stale_before.map(|(start, _)| start))?;
-    if arguments.paths {
-        print_paths(&dead, arguments.null, &workspace, console)?;
-    } else {
-        let view = workspace.view(console)?;
-        let extra = workspace
+    let stale_before = arguments.stale.as_ref().map(|text| options.calendar()?.stretch(text)).transpose()?;
+    workspace::with(options, |workspace| {
+        let dead = workspace.dataset.dead(&workspace.filter, stale_before.map(|(start, _)| start))?;
+        if arguments.paths {
+            print_paths(&dead, arguments.null, workspace, console)?;
+        } else {
+            let view = workspace.view(console)?;
+            let extra = workspace
             .beside_rows(&view, json!({"unused_skills": dead.unused_skills, "not_opened_so_far": dead.waiting, "not_on_disk": dead.absent_skills}));
-        console.show(
-            || Rows::of(&dead.rows),
-            &extra,
-            || Ok(terminal::dead::render(&dead, options.min_sessions, &view)),
-        )?;
-    }
-    Ok(Status::problems_if(arguments.check && !dead.rows.is_empty()))
+            console.show(
+                || Rows::of(&dead.rows),
+                &extra,
+                || Ok(terminal::dead::render(&dead, options.min_sessions, &view)),
+            )?;
+        }
+        Ok(Status::problems_if(arguments.check && !dead.rows.is_empty()))
+    })
 }
 
 fn print_paths(dead: &Dead, uses_null: bool, workspace: &Workspace, console: &mut Console) -> Result<()> {

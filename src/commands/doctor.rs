@@ -4,14 +4,16 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
+use super::scan::Scan;
 use super::workspace::Workspace;
 use super::{Console, Options, Status, notices};
+use crate::agents::Agent;
+use crate::agents::client::Thoroughness;
 use crate::analysis::Rows;
-use crate::history::{Gathered, Source};
-use crate::hook::SettingsFile;
+use crate::history::{self, Gathered, Source};
+use crate::hook::{self, Hook};
 use crate::render::terminal::{BOLD, PLAIN, WARNING};
 use crate::skills::Inventory;
-use crate::transcripts::Thoroughness;
 use crate::words::Kind;
 use crate::{paths, phrase};
 
@@ -71,8 +73,11 @@ impl Checks {
             let holder = if installed.is_command { installed.root() } else { paths::parent(installed.root()) };
             *by_folder.entry(holder).or_default() += 1;
         }
-        let personal: Vec<String> =
-            inventory.locations.claude.iter().map(|config| format!("{config}/skills")).collect();
+        let personal: Vec<String> = Agent::DEFAULT
+            .config_folders(inventory.locations())
+            .iter()
+            .map(|config| format!("{config}/skills"))
+            .collect();
         personal.iter().for_each(|folder| *by_folder.entry(folder).or_default() += 0);
         for (folder, count) in by_folder {
             self.add("Skills", false, Some(folder.into()), phrase::count(count, "skill"));
@@ -86,22 +91,25 @@ impl Checks {
                 format!("{} known only from transcripts", phrase::count(absent, "skill folder")),
             );
         }
-        for stray in &inventory.strays {
+        for stray in inventory.strays() {
             self.add("Skills", true, Some(stray.path.clone()), "never loads; `skillstats lint` says why");
         }
     }
 
-    fn history(&mut self, gathered: &Gathered) {
-        gathered.save();
-        for store in gathered.sources.iter().filter_map(Source::store).filter(|store| store.exists()) {
-            self.add("History", false, Some(paths::of(&store.path)), "in use");
+    fn history(&mut self, gathered: &Gathered, failure: Option<anyhow::Error>) {
+        let locations = gathered.inventory.locations();
+        gathered.stores().for_each(|store| self.add("History", false, Some(paths::of(&store.path)), "in use"));
+        failure.into_iter().for_each(|failure| self.add("History", true, None, format!("{failure:#}")));
+        for other in history::other_histories(locations) {
+            self.add("History", false, Some(paths::of(&other)), "not in use; `skillstats history` says more");
         }
-        gathered.save().iter().for_each(|failure| self.add("History", true, None, format!("{failure:#}")));
-        for config in &gathered.inventory.locations.claude {
-            let is_hooked = SettingsFile::read(config).is_ok_and(|settings| settings.installed_program().is_some());
-            let detail =
-                if is_hooked { "the hook is installed" } else { "no hook; `skillstats hook install` adds one" };
-            self.add("History", false, Some(config.clone()), detail);
+        for (_, file) in hook::files(locations) {
+            let detail = if Hook::is_in(&file) {
+                "the hook is installed"
+            } else {
+                "no hook; `skillstats hook install` adds one"
+            };
+            self.add("History", false, Some(paths::parent(&file).into()), detail);
         }
     }
 
@@ -109,7 +117,7 @@ impl Checks {
         let unreadable =
             gathered.sources.iter().flat_map(|source| &source.unreadable).map(|(path, cause)| (paths::of(path), cause));
         for (path, cause) in
-            unreadable.chain(gathered.inventory.problems.iter().map(|(path, cause)| (path.clone(), cause)))
+            unreadable.chain(gathered.inventory.problems.0.iter().map(|(path, cause)| (path.clone(), cause)))
         {
             self.add("Skipped", true, Some(path), format!("cannot be read: {cause}"));
         }
@@ -155,7 +163,15 @@ impl Checks {
 }
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
-    let workspace = Workspace::open_quietly(options, Thoroughness::EveryLine)?;
+    // This is the command that people reach for when history does not open.
+    let (scan, failure) = match Scan::new(options, Thoroughness::EveryLine) {
+        Ok(scan) => (scan, None),
+        Err(error) => {
+            (Scan::new(&Options { no_history: true, ..options.clone() }, Thoroughness::EveryLine)?, Some(error))
+        }
+    };
+    let failure = failure.or_else(|| scan.gathered.save().err());
+    let workspace = Workspace::new(&scan, options)?;
     let (gathered, mut checks) = (workspace.gathered, Checks::default());
     if let Some(exports) = &workspace.dataset.tables.exports {
         checks.add("Exports", false, None, phrase::count(exports.machines(), "machine"));
@@ -163,7 +179,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
         gathered.sources.iter().for_each(|source| checks.transcripts(source));
         checks.skills(&gathered.inventory);
         if options.uses_history() {
-            checks.history(gathered);
+            checks.history(gathered, failure);
         }
         checks.skipped(gathered);
         checks.format(gathered);
@@ -176,7 +192,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
             let path = check
                 .path
                 .as_ref()
-                .map(|path| format!("{}: ", gathered.inventory.locations.abbreviate(path)))
+                .map(|path| format!("{}: ", gathered.inventory.locations().abbreviate(path)))
                 .unwrap_or_default();
             page.indented(if check.is_warning { WARNING } else { PLAIN }, "  ", &format!("{path}{}", check.detail));
         }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status};
 use crate::analysis::{Rows, exports};
 use crate::phrase;
@@ -37,15 +37,17 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     );
     let folder = &arguments.folder;
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    let workspace = Workspace::open(options)?;
-    let own_name =
-        || if options.demo { "demo".into() } else { exports::machine_name(&workspace.dataset.inventory().locations) };
-    let machine = arguments.machine.clone().unwrap_or_else(own_name);
-    let written = workspace.dataset.export(folder, &machine, arguments.full_paths, &workspace.filter)?;
-    let mut page = Page::new(console.width);
-    let (events, sessions) = (phrase::count(written[0].rows, "event"), phrase::count(written[1].rows, "session"));
-    page.line(&format!("Exported {events} from {sessions} to {} as machine {machine}.", folder.display()));
-    page.hint("Pass that folder to --from to read it.");
-    console.show(|| Rows::of(&written), &json!({"machine": machine}), || Ok(page))?;
-    Ok(Status::Done)
+    workspace::with(options, |workspace| {
+        let own_name = || {
+            if options.demo { "demo".into() } else { exports::machine_name(workspace.dataset.inventory().locations()) }
+        };
+        let machine = arguments.machine.clone().unwrap_or_else(own_name);
+        let written = workspace.dataset.export(folder, &machine, arguments.full_paths, &workspace.filter)?;
+        let mut page = Page::new(console.width);
+        let (events, sessions) = (phrase::count(written[0].rows, "event"), phrase::count(written[1].rows, "session"));
+        page.line(&format!("Exported {events} from {sessions} to {} as machine {machine}.", folder.display()));
+        page.hint("Pass that folder to --from to read it.");
+        console.show(|| Rows::of(&written), &json!({"machine": machine}), || Ok(page))?;
+        Ok(Status::Done)
+    })
 }

@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status};
 use crate::analysis::Rows;
 use crate::analysis::files::FileRow;
@@ -23,18 +23,19 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
     let options = options.with_skill(arguments.name.as_ref());
-    let workspace = Workspace::open(&options)?;
-    let (rows, view) = (workspace.dataset.files(&workspace.filter)?, workspace.view(console)?);
-    let Some(file) = &arguments.file else {
-        let page = || Ok(terminal::files::render(&rows, !options.skill.is_empty(), &view));
-        console.show(|| Rows::of(&rows), &workspace.beside_rows(&view, json!({})), page)?;
-        return Ok(Status::Done);
-    };
-    let row = one_file(&rows, file)?;
-    let sections = workspace.dataset.sections(row, &workspace.filter)?;
-    let extra = workspace.beside_rows(&view, json!({"file": row, "unplaced_reads": sections.unplaced_reads}));
-    console.show(|| Rows::of(&sections.rows), &extra, || Ok(terminal::sections::render(row, &sections, &view)))?;
-    Ok(Status::Done)
+    workspace::with(&options, |workspace| {
+        let (rows, view) = (workspace.dataset.files(&workspace.filter)?, workspace.view(console)?);
+        let Some(file) = &arguments.file else {
+            let page = || Ok(terminal::files::render(&rows, !options.skill.is_empty(), &view));
+            console.show(|| Rows::of(&rows), &workspace.beside_rows(&view, json!({})), page)?;
+            return Ok(Status::Done);
+        };
+        let row = one_file(&rows, file)?;
+        let sections = workspace.dataset.sections(row, &workspace.filter)?;
+        let extra = workspace.beside_rows(&view, json!({"file": row, "unplaced_reads": sections.unplaced_reads}));
+        console.show(|| Rows::of(&sections.rows), &extra, || Ok(terminal::sections::render(row, &sections, &view)))?;
+        Ok(Status::Done)
+    })
 }
 
 /// The file with this path, or else the only one whose path ends so.

@@ -8,11 +8,14 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Console, Options, Status};
+use crate::agents::client::Problems;
 use crate::analysis::Rows;
-use crate::hook::SettingsFile;
+use crate::calendar;
+use crate::history::{self, LastSync};
+use crate::hook::{self, Hook};
 use crate::locations::Locations;
 use crate::paths;
-use crate::render::terminal::Page;
+use crate::render::terminal::{Page, WARNING};
 
 /// The client allows a hook 1.5 seconds. A slower sync carries on by itself.
 const WAIT: Duration = Duration::from_millis(800);
@@ -49,6 +52,10 @@ struct State {
     settings: String,
     installed: bool,
     program: Option<String>,
+    /// The settings file that switches every hook off.
+    disabled_by: Option<String>,
+    last_sync: Option<String>,
+    failure: Option<String>,
 }
 
 fn detached(arguments: &[&str]) -> std::io::Result<Child> {
@@ -74,28 +81,37 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         }
         action => {
             ensure!(!options.demo, "`hook` works on your own settings; leave out --demo");
-            manage(action, console)?;
+            manage(action, options, console)?;
         }
     }
     Ok(Status::Done)
 }
 
-fn manage(action: Action, console: &mut Console) -> Result<()> {
-    let locations = Locations::from_environment()?;
+fn manage(action: Action, options: &Options, console: &mut Console) -> Result<()> {
+    let (locations, calendar) = (Locations::from_environment()?, options.calendar()?);
     // Every file is read before any is changed, so that a bad one stops the whole job.
-    let files: Vec<SettingsFile> =
-        locations.claude.iter().map(|config| SettingsFile::read(config)).collect::<Result<_>>()?;
+    let hooks = hook::files(&locations).into_iter().map(|(agent, file)| Ok((agent, Hook::read(&file)?)));
+    let hooks: Vec<_> = hooks.collect::<Result<_>>()?;
+    let last = LastSync::read(&locations);
+    let damage = || {
+        history::own_stores(&locations).iter().find_map(|store| store.check().err()).map(|error| format!("{error:#}"))
+    };
+    let failure = last.as_ref().and_then(|last| last.failure.clone()).or_else(damage);
     let (mut page, mut rows) = (Page::new(console.width), Vec::new());
-    for mut settings in files {
+    for (agent, mut hook) in hooks {
         let is_changed = match action {
-            Action::Install => settings.install(&paths::of(&std::env::current_exe()?))?,
-            Action::Uninstall => settings.uninstall()?,
+            Action::Install => hook.install(&paths::of(&std::env::current_exe()?))?,
+            Action::Uninstall => hook.uninstall()?,
             _ => false,
         };
-        let (path, program) = (paths::of(&settings.path), settings.installed_program());
+        let (path, program) = (paths::of(&hook.settings.path), hook.program);
+        let disabled_by = agent
+            .settings(&locations, &locations.working, &mut Problems::default())
+            .hooks_disabled_by()
+            .map(str::to_owned);
         let file = locations.abbreviate(&path);
         page.line(&match &program {
-            Some(_) if is_changed => {
+            Some(_) if is_changed && disabled_by.is_none() => {
                 format!("Installed the hook in {file}. History now syncs whenever a session ends.")
             }
             Some(program) if !Path::new(program).is_file() => {
@@ -105,7 +121,25 @@ fn manage(action: Action, console: &mut Console) -> Result<()> {
             None if is_changed => format!("Removed the hook from {file}. History is kept."),
             None => format!("The hook is not installed in {file}. `skillstats hook install` adds it."),
         });
-        rows.push(State { settings: path, installed: program.is_some(), program });
+        if let Some(file) = disabled_by.as_ref().filter(|_| action != Action::Uninstall) {
+            let file = locations.abbreviate(file);
+            page.styled(WARNING, &format!("No hook runs while {file} sets disableAllHooks. Remove that, or run `skillstats sync` on a schedule."));
+        }
+        let last_sync = last.as_ref().map(|last| calendar::rfc3339(last.time));
+        rows.push(State {
+            settings: path,
+            installed: program.is_some(),
+            program,
+            disabled_by,
+            last_sync,
+            failure: failure.clone(),
+        });
+    }
+    if action == Action::Status {
+        page.line(&last.map_or("No sync has been recorded.".into(), |last| {
+            format!("The last sync was at {}.", calendar.minute(last.time))
+        }));
+        failure.iter().for_each(|failure| page.styled(WARNING, &format!("Syncing fails: {failure}.")));
     }
     console.show(|| Rows::of(&rows), &json!({}), || Ok(page))
 }

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::workspace::{self, Workspace};
-use super::{Console, Options, Status, console, selection};
+use super::{Console, Options, Status, console, scan, selection, workspace};
 use crate::analysis::{Dataset, Filter, Local, Rows, Tables};
 use crate::lint::{self, Profile, RULES, Rule, Settings, Severity, output};
 use crate::locations::Locations;
@@ -63,24 +62,27 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
             options.from.is_empty() || !options.skills.is_empty(),
             "exports hold no text to check; add --skills with the skills' folder"
         );
-        let workspace = Workspace::open(options)?;
-        return check(&workspace.dataset, &workspace.filter, arguments, options, console);
+        return workspace::with(options, |workspace| {
+            check(&workspace.dataset, &workspace.filter, arguments, options, console)
+        });
     }
     let mut inventory = Inventory::empty(&Locations::from_environment()?);
     for typed in arguments.paths.iter().chain(&options.skills) {
-        let path = inventory.locations.absolute(typed);
-        let (strays, folder) =
-            (inventory.strays.len(), if std::path::Path::new(&path).is_file() { paths::parent(&path) } else { &path });
-        let found = inventory.add_named_folder(folder) + inventory.strays.len() - strays;
+        let path = inventory.locations().absolute(typed);
+        let (strays, folder) = (
+            inventory.strays().count(),
+            if std::path::Path::new(&path).is_file() { paths::parent(&path) } else { &path },
+        );
+        let is_found = inventory.add_named_folder(folder) > 0 || inventory.strays().count() > strays;
         ensure!(
-            found > 0,
+            is_found,
             "there is no SKILL.md at or under {}; name a folder that holds skills, or an installed one with --skill",
             typed.display()
         );
     }
-    let (memory, assumptions) = (crate::history::Memory::default(), workspace::assumptions(options)?);
+    let (memory, assumptions) = (crate::history::Memory::default(), options.assumptions()?);
     let local = Local::new(&inventory, Vec::new(), &memory, assumptions.calendar.now);
-    let dataset = Dataset::new(Tables::new(local, None, assumptions), None);
+    let dataset = Dataset::new(Tables::new(local, None, assumptions), scan::unread_sessions(inventory.locations()));
     check(
         &dataset,
         &Filter { skills: selection::skills(&dataset, &options.skill)?, ..Filter::default() },
@@ -102,7 +104,7 @@ fn check(
         filter,
         &Settings { profile: arguments.profile, ignored: &arguments.ignore, is_inventory: arguments.paths.is_empty() },
     )?;
-    let (findings, locations) = (&linted.findings, &dataset.inventory().locations);
+    let (findings, locations) = (&linted.findings, dataset.inventory().locations());
     if linted.scores.skills.is_empty() {
         console::note("no skill is installed; give the path of one to check");
     }

@@ -19,8 +19,10 @@ mod options;
 mod progress;
 mod query;
 mod report;
+mod scan;
 mod selection;
 mod sync;
+mod tidy;
 mod usage;
 mod workspace;
 
@@ -50,6 +52,7 @@ enum Command {
     Usage(usage::Arguments),
     Files(files::Arguments),
     Dead(dead::Arguments),
+    Tidy(tidy::Arguments),
     Cost(cost::Arguments),
     Report(report::Arguments),
     Chart(chart::Arguments),
@@ -91,6 +94,7 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
         Command::Usage(arguments) => usage::run(&arguments.skill.added_to(options), console),
         Command::Files(arguments) => files::run(&arguments, options, console),
         Command::Dead(arguments) => dead::run(&arguments, &arguments.skill.added_to(options), console),
+        Command::Tidy(arguments) => tidy::run(&arguments, options, console),
         Command::Cost(arguments) => cost::run(&arguments.skill.added_to(options), console),
         Command::Report(arguments) => report::run(&arguments, options, console),
         Command::Chart(arguments) => chart::run(&arguments, options, console),
@@ -127,7 +131,7 @@ fn interface() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    crate::transcripts::shell::silence_parser_panics();
+    crate::guard::silence_caught_panics();
     let cli = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
     let mut console = Console::new(cli.options.format());
     let is_closed_pipe = |error: &anyhow::Error| {

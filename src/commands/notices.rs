@@ -2,11 +2,14 @@
 
 use super::console;
 use super::options::Options;
-use crate::calendar::{DAY, Instant};
+use super::workspace::Workspace;
+use crate::agents::Agent;
+use crate::agents::client::Problems;
+use crate::calendar::{DAY, Timestamp};
 use crate::history::{Gathered, Source};
-use crate::hook::SettingsFile;
-use crate::transcripts::Skipped;
-use crate::words::Agent;
+use crate::hook::{self, Hook};
+use crate::observation::Skipped;
+use crate::tidy::Standing;
 use crate::{paths, phrase};
 
 /// How long before a transcript's deletion the user is told.
@@ -32,7 +35,7 @@ pub fn about_scan(gathered: &Gathered, options: &Options) {
     let mut skipped = Skipped::default();
     gathered.sources.iter().flat_map(Source::present).for_each(|(_, transcript)| skipped += transcript.skipped);
     let unreadable = gathered.sources.iter().map(|source| source.unreadable.len()).sum::<usize>()
-        + gathered.inventory.problems.len();
+        + gathered.inventory.problems.0.len();
     let mut parts = in_words(&skipped);
     parts.extend((unreadable > 0).then(|| phrase::count(unreadable, "unreadable file")));
     if !parts.is_empty() {
@@ -41,27 +44,34 @@ pub fn about_scan(gathered: &Gathered, options: &Options) {
     if options.from.is_empty() && gathered.transcripts().is_empty() {
         let folders = gathered.sources.iter().flat_map(|source| source.folders.first());
         let folders: Vec<String> =
-            folders.map(|folder| gathered.inventory.locations.abbreviate(&paths::of(folder))).collect();
+            folders.map(|folder| gathered.inventory.locations().abbreviate(&paths::of(folder))).collect();
         console::note(&format!(
-            "no transcripts in {}. Set CLAUDE_CONFIG_DIR or pass --transcripts if they are elsewhere, or try --demo",
-            folders.join(" or ")
+            "no transcripts in {}. Set {} or pass --transcripts if they are elsewhere, or try --demo",
+            folders.join(" or "),
+            Agent::DEFAULT.facts().config_variable
         ));
     }
 }
 
-pub fn about_expiry(gathered: &Gathered, options: &Options, now: Instant) {
-    let claude = gathered.sources.iter().filter(|source| source.agent == Some(Agent::Claude));
-    let retention = gathered.inventory.settings.retention_days();
-    let is_at_risk = |(source, config): &(&Source, &String)| {
-        let is_expiring = source
-            .files
-            .iter()
-            .any(|(_, file)| now - file.modified > (retention - NOTICE_DAYS).max(retention / 2) * DAY);
-        is_expiring && SettingsFile::read(config).is_ok_and(|settings| settings.installed_program().is_none())
+pub fn about_expiry(gathered: &Gathered, options: &Options, now: Timestamp) {
+    let locations = gathered.inventory.locations();
+    let at_risk = |(agent, settings_file): (Agent, String)| {
+        let retention = agent.settings(locations, &locations.working, &mut Problems::default()).retention_days()?;
+        let mut files = gathered.sources.iter().flat_map(|source| &source.files).map(|(_, file)| file);
+        let is_expiring = files.any(|file| {
+            now - file.modified > (retention - NOTICE_DAYS).max(retention / 2) * DAY
+                && file.path.starts_with(paths::parent(&settings_file))
+        });
+        (is_expiring && !Hook::is_in(&settings_file)).then_some((agent.facts().title, retention))
     };
-    if options.uses_history() && claude.zip(&gathered.inventory.locations.claude).any(|pair| is_at_risk(&pair)) {
+    if let Some((agent, days)) = hook::files(locations).into_iter().filter(|_| options.uses_history()).find_map(at_risk)
+    {
         console::note(&format!(
-            "Claude Code deletes transcripts after {retention} days; `skillstats hook install` saves each session's events in time"
+            "{agent} deletes transcripts after {days} days; `skillstats hook install` saves each session's events in time"
         ));
     }
+}
+
+pub fn about_what_is_missed(workspace: &Workspace, options: &Options) {
+    workspace.standings(options).iter().filter_map(Standing::alert).for_each(|alert| console::warning(&alert));
 }

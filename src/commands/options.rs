@@ -2,8 +2,14 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::agents::Agent;
+use crate::analysis::Assumptions;
+use crate::calendar::{self, Calendar, Window};
+use crate::demo;
 use crate::render::formats::Format;
-use crate::words::Agent;
 
 #[derive(clap::Args, Clone)]
 pub struct Options {
@@ -21,6 +27,7 @@ pub struct Options {
     pub project: Vec<String>,
     /// Only this agent
     #[arg(long, global = true, help_heading = "Filters")]
+    #[arg(value_parser = PossibleValuesParser::new(Agent::all().map(Agent::as_str)).try_map(|name| name.parse::<Agent>()))]
     pub agent: Option<Agent>,
 
     /// How to print the result; github and sarif are for lint, and junit for eval [default: table]
@@ -59,10 +66,10 @@ pub struct Options {
     /// Characters in a token, for estimates
     #[arg(long, global = true, value_name = "N", default_value_t = 3.0, value_parser = chars_per_token, help_heading = "Assumptions")]
     pub chars_per_token: f64,
-    /// Tokens in the model's context window, of which the skill listing gets 1%
-    #[arg(long, global = true, value_name = "TOKENS", default_value_t = 200_000, help_heading = "Assumptions")]
+    /// Tokens in the model's context window, which sets the listing's budget [default: by the models in use]
+    #[arg(long, global = true, value_name = "TOKENS", help_heading = "Assumptions")]
     #[arg(value_parser = clap::value_parser!(u64).range(100..))]
-    pub context_window: u64,
+    pub context_window: Option<u64>,
 }
 
 #[derive(clap::Args, Default)]
@@ -90,15 +97,32 @@ impl Options {
         if self.json { Format::Json } else { self.format.unwrap_or(Format::Table) }
     }
 
+    pub fn calendar(&self) -> Result<Calendar> {
+        Calendar::new(self.timezone.as_deref(), if self.demo { demo::NOW } else { calendar::now() })
+    }
+
+    pub fn window(&self, calendar: &Calendar) -> Result<Window> {
+        calendar.window(self.since.as_deref(), self.until.as_deref())
+    }
+
+    pub fn assumptions(&self) -> Result<Assumptions> {
+        let Self { chars_per_token, min_sessions, context_window, .. } = *self;
+        Ok(Assumptions { calendar: self.calendar()?, chars_per_token, min_sessions, context_window })
+    }
+
     pub fn with_skill(&self, name: Option<&String>) -> Self {
         Self { skill: self.skill.iter().chain(name).cloned().collect(), ..self.clone() }
     }
 
     pub fn uses_history(&self) -> bool {
-        !self.no_history && !self.demo && self.transcripts.is_empty() && self.from.is_empty()
+        !self.no_history && self.reads_this_machine()
     }
 
-    pub fn require_history(&self, command: &str) -> anyhow::Result<()> {
+    pub fn reads_this_machine(&self) -> bool {
+        !self.demo && self.transcripts.is_empty() && self.from.is_empty()
+    }
+
+    pub fn require_history(&self, command: &str) -> Result<()> {
         anyhow::ensure!(
             self.uses_history(),
             "`{command}` works on this machine's history; leave out --no-history, --demo, --transcripts and --from"

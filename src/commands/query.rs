@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
 
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status};
 use crate::analysis::schema::Table;
 use crate::analysis::{Rows, queries};
@@ -37,10 +37,11 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         (_, Some(file)) => disk::read_text(file).with_context(|| format!("cannot read {}", file.display()))?,
         _ => return if arguments.list { list(console) } else { schema(console) }.map(|()| Status::Done),
     };
-    let workspace = Workspace::open(options)?;
-    let answer = workspace.dataset.tables.run(&sql, &workspace.filter)?;
-    console.answer(&answer, &workspace.beside_rows(&workspace.view(console)?, json!({})))?;
-    Ok(Status::Done)
+    workspace::with(options, |workspace| {
+        let answer = workspace.dataset.tables.run(&sql, &workspace.filter)?;
+        console.answer(&answer, &workspace.beside_rows(&workspace.view(console)?, json!({})))?;
+        Ok(Status::Done)
+    })
 }
 
 fn shipped(name: &str) -> Result<&'static str> {

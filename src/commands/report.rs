@@ -3,13 +3,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use chrono::Days;
 
-use super::workspace::{self, Workspace};
+use super::workspace;
 use super::{Console, Options, Status, console};
 use crate::analysis::Rows;
 use crate::analysis::digest::Period;
 use crate::calendar::{self, Calendar, DAY};
 use crate::render::formats::{self, Format};
 use crate::render::report;
+use crate::tidy::Standing;
 use crate::{disk, lint};
 
 /// Write the week's report as one file to keep or send
@@ -50,7 +51,7 @@ fn period(arguments: &Arguments, options: &Options, calendar: &Calendar) -> Resu
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
-    let calendar = workspace::calendar(options)?;
+    let calendar = options.calendar()?;
     let period = period(arguments, options, &calendar)?;
     let asked = match console.format {
         Format::Table => "html",
@@ -72,44 +73,47 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         "html" | "htm" | "md" | "json" => disk::check_output(&path)?,
         _ => bail!("a report is HTML, Markdown or JSON; end the file's name with .html, .md or .json"),
     }
-    let workspace = Workspace::open(options)?;
-    let digest = workspace.dataset.digest(period, &workspace.filter, arguments.full_paths)?;
-    let health = workspace
-        .dataset
-        .tables
-        .exports
-        .is_none()
-        .then(|| lint::health(&workspace.dataset, &workspace.filter))
-        .transpose()?
-        .flatten();
-    let outline = report::outline(&digest, health.as_ref(), options.chars_per_token);
-    let mut bytes = Vec::new();
-    match ending.as_str() {
-        "json" => formats::write(
-            &mut bytes,
-            Format::Json,
-            [Rows::of(&digest.usage.rows)],
-            &report::json(&digest, health.as_ref()),
-        )?,
-        "md" => {
-            let (text, pictures) = report::markdown(&outline, &path.file_stem().unwrap_or_default().to_string_lossy())?;
-            pictures
-                .iter()
-                .try_for_each(|(name, svg)| disk::write_atomically(&path.with_file_name(name), svg.as_bytes()))?;
-            bytes = text.into();
+    workspace::with(options, |workspace| {
+        let mut digest = workspace.dataset.digest(period, &workspace.filter, arguments.full_paths)?;
+        digest.missed = workspace.standings(options).iter().filter_map(Standing::alert).collect();
+        let health = workspace
+            .dataset
+            .tables
+            .exports
+            .is_none()
+            .then(|| lint::health(&workspace.dataset, &workspace.filter))
+            .transpose()?
+            .flatten();
+        let outline = report::outline(&digest, health.as_ref(), options.chars_per_token);
+        let mut bytes = Vec::new();
+        match ending.as_str() {
+            "json" => formats::write(
+                &mut bytes,
+                Format::Json,
+                [Rows::of(&digest.usage.rows)],
+                &report::json(&digest, health.as_ref()),
+            )?,
+            "md" => {
+                let (text, pictures) =
+                    report::markdown(&outline, &path.file_stem().unwrap_or_default().to_string_lossy())?;
+                pictures
+                    .iter()
+                    .try_for_each(|(name, svg)| disk::write_atomically(&path.with_file_name(name), svg.as_bytes()))?;
+                bytes = text.into();
+            }
+            _ => bytes = report::html(&outline)?.into(),
         }
-        _ => bytes = report::html(&outline)?.into(),
-    }
-    if is_printed {
-        return console.bytes(&bytes).map(|()| Status::Done);
-    }
-    disk::write_atomically(&path, &bytes)?;
-    console.line(&format!("Wrote {}", path.display()))?;
-    if digest.coverage.sessions == 0 {
-        workspace.explain_emptiness(&format!("no session falls in {}", digest.name))?;
-    }
-    if let Some(Err(error)) = arguments.open.then(|| open::that_detached(&path)) {
-        console::warning(&format!("could not start a viewer ({error}); open the file yourself"));
-    }
-    Ok(Status::Done)
+        if is_printed {
+            return console.bytes(&bytes).map(|()| Status::Done);
+        }
+        disk::write_atomically(&path, &bytes)?;
+        console.line(&format!("Wrote {}", path.display()))?;
+        if digest.coverage.sessions == 0 {
+            workspace.explain_emptiness(&format!("no session falls in {}", digest.name))?;
+        }
+        if let Some(Err(error)) = arguments.open.then(|| open::that_detached(&path)) {
+            console::warning(&format!("could not start a viewer ({error}); open the file yourself"));
+        }
+        Ok(Status::Done)
+    })
 }

@@ -28,7 +28,7 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
         let name = paths::fold(typed.trim_matches('/'));
         let exact = known
             .iter()
-            .filter(|skill| [&skill.skill, &skill.skill_id, labels.of(&skill.skill_id, "")].contains(&typed.as_str()));
+            .filter(|skill| [&skill.skill, &*skill.skill_id, labels.of(&skill.skill_id, "")].contains(&typed.as_str()));
         let mut found: Vec<_> = exact.collect();
         if found.is_empty() {
             found.extend(
@@ -43,7 +43,7 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
             "there is no skill called `{typed}`.{} `skillstats usage --all` lists them all",
             near()
         );
-        ids.extend(found.into_iter().map(|skill| skill.skill_id.clone()));
+        ids.extend(found.into_iter().map(|skill| skill.skill_id.to_string()));
     }
     Ok(Some(ids))
 }
@@ -54,15 +54,18 @@ pub fn projects(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<S
     }
     let rows = dataset.tables.run("SELECT DISTINCT project FROM sessions", &Filter::default())?.rows();
     let known: Vec<&str> = rows.rows.iter().filter_map(|row| row[0].as_str()).collect();
-    let (locations, mut projects) = (&dataset.inventory().locations, BTreeSet::new());
+    let (locations, mut projects) = (dataset.inventory().locations(), BTreeSet::new());
     for typed in names {
+        ensure!(!typed.trim().is_empty(), "--project is empty; give a folder's path or name");
         let (path, cleaned) = (locations.absolute(typed), paths::clean(typed));
         let holder = std::path::Path::new(&path).is_dir().then(|| repository::project_of(&path, &locations.home));
-        let tests: [&dyn Fn(&str) -> bool; 3] = [
+        let tests: [&dyn Fn(&str) -> bool; 4] = [
             &|project| paths::ends_with(project, &cleaned) || project == path,
             &|project| Some(project) == holder.as_deref(),
             // Exports know a project only by its folder's name.
             &|project| !project.contains('/') && project == paths::name(holder.as_ref().unwrap_or(&path)),
+            // Once its folder is gone, a project may be known only by subfolders that sessions started in.
+            &|project| holder.is_none() && paths::below(project, &path).is_some(),
         ];
         let matches = tests.map(|test| {
             known.iter().filter(|project| test(project)).map(|project| (*project).to_owned()).collect::<Vec<_>>()

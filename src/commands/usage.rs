@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::options::NamedSkill;
-use super::workspace::Workspace;
+use super::workspace;
 use super::{Console, Options, Status};
 use crate::analysis::Rows;
 use crate::render::terminal;
@@ -16,11 +16,13 @@ pub struct Arguments {
 }
 
 pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
-    let workspace = Workspace::open(options)?;
-    let (usage, view) = (workspace.dataset.usage(&workspace.filter)?, workspace.view(console)?);
-    let extra = workspace.beside_rows(&view, json!({"totals": usage.totals()}));
-    console.show(|| Rows::of(&usage.rows), &extra, || Ok(terminal::usage::render(&usage, &view)))?;
-    console.flush()?;
-    super::notices::about_expiry(workspace.gathered, options, view.calendar.now);
-    Ok(Status::Done)
+    workspace::with(options, |workspace| {
+        let (usage, view) = (workspace.dataset.usage(&workspace.filter)?, workspace.view(console)?);
+        let extra = workspace.beside_rows(&view, json!({"totals": usage.totals()}));
+        console.show(|| Rows::of(&usage.rows), &extra, || Ok(terminal::usage::render(&usage, &view)))?;
+        console.flush()?;
+        super::notices::about_what_is_missed(workspace, options);
+        super::notices::about_expiry(workspace.gathered, options, view.calendar.now);
+        Ok(Status::Done)
+    })
 }

@@ -1,92 +1,75 @@
 //! Turns options into a dataset and a filter, once, so that no command reinterprets them.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use super::console::{self, Console};
 use super::options::Options;
-use super::progress::ScanBar;
+use super::scan::Scan;
 use super::{notices, selection};
-use crate::analysis::exports::Exports;
-use crate::analysis::{Assumptions, Dataset, Filter, Local, Tables};
-use crate::calendar::{self, Calendar};
-use crate::demo;
-use crate::history::{self, Gathered, Plan};
-use crate::locations::Locations;
+use crate::agents::client::Thoroughness;
+use crate::analysis::{Dataset, Filter};
+use crate::calendar;
+use crate::history::Gathered;
 use crate::render::terminal::{self, View};
-use crate::skills::Inventory;
-use crate::transcripts::Thoroughness;
+use crate::tidy::{self, Journal, Standing};
 
-pub struct Workspace {
-    /// Kept until the process ends, which is quicker than freeing it.
-    pub gathered: &'static Gathered,
-    pub dataset: Dataset<'static>,
+pub struct Workspace<'a> {
+    pub gathered: &'a Gathered,
+    pub dataset: Dataset<'a>,
     pub filter: Filter,
     shows_all: bool,
-    _demo_home: Option<TempDir>,
 }
 
-pub fn calendar(options: &Options) -> Result<Calendar> {
-    Calendar::new(options.timezone.as_deref(), if options.demo { demo::NOW } else { calendar::now() })
+/// Scans, tells the user what was skipped, and does `work` while history is saved.
+pub fn with<T>(options: &Options, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
+    let scan = Scan::new(options, Thoroughness::Prefiltered)?;
+    notices::about_scan(&scan.gathered, options);
+    let (answered, saved) = std::thread::scope(|scope| {
+        // Saving waits on the disk, and the answer need not.
+        let saving = scope.spawn(|| scan.gathered.save());
+        let answered = Workspace::new(&scan, options).map(|workspace| (work(&workspace), workspace));
+        (answered, saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (answer, workspace) = answered?;
+    if let Err(failure) = saved.and_then(|()| workspace.save_memories()) {
+        notices::about_unsaved(&failure);
+    }
+    answer
 }
 
-pub fn assumptions(options: &Options) -> Result<Assumptions> {
-    let Options { chars_per_token, min_sessions, context_window, .. } = *options;
-    Ok(Assumptions { calendar: calendar(options)?, chars_per_token, min_sessions, context_window })
-}
-
-impl Workspace {
-    /// Opens the data, and tells the user what was missing or skipped.
-    pub fn open(options: &Options) -> Result<Self> {
-        let workspace = Self::open_quietly(options, Thoroughness::Sieved)?;
-        notices::about_scan(workspace.gathered, options);
-        Ok(workspace)
+impl<'a> Workspace<'a> {
+    pub fn new(scan: &'a Scan, options: &Options) -> Result<Self> {
+        let mut dataset = scan.dataset()?;
+        let projects = selection::projects(&dataset, &options.project)?;
+        dataset.tables.local.look_from(projects.iter().flatten().next(), options.agent);
+        let skills = selection::skills(&dataset, &options.skill)?;
+        let filter =
+            Filter { window: options.window(&scan.assumptions.calendar)?, skills, projects, agent: options.agent };
+        Ok(Self { gathered: &scan.gathered, dataset, filter, shows_all: options.all })
     }
 
-    pub fn open_quietly(options: &Options, thoroughness: Thoroughness) -> Result<Self> {
-        let assumptions = assumptions(options)?;
-        let calendar = assumptions.calendar;
-        let window = calendar.window(options.since.as_deref(), options.until.as_deref())?;
-        let user = Locations::from_environment()?;
-        let demo_home = options.demo.then(demo::build).transpose()?;
-        let locations = demo_home.as_ref().map_or_else(|| user.clone(), |home| Locations::within(home.path()));
-        let mut inventory =
-            if options.from.is_empty() { Inventory::discover(&locations) } else { Inventory::empty(&locations) };
-        for folder in &options.skills {
-            let found = inventory.add_named_folder(&user.absolute(folder));
-            ensure!(found > 0, "--skills {}: there is no SKILL.md at or under that folder", folder.display());
+    /// Saves which skills are installed, and which files they have if those were judged.
+    pub fn save_memories(&self) -> Result<()> {
+        if self.gathered.stores().next().is_none() {
+            return Ok(());
         }
-        let absolute = |typed: &Vec<std::path::PathBuf>| {
-            typed.iter().map(|path| user.absolute(path).into()).collect::<Vec<std::path::PathBuf>>()
-        };
-        let transcripts = absolute(&options.transcripts);
-        if let Some(absent) = transcripts.iter().find(|path| !path.exists()) {
-            anyhow::bail!("--transcripts {}: there is no such file or folder", absent.display());
+        self.gathered.save_memories(&self.dataset.changed_memories())
+    }
+
+    /// What `tidy` has put away or hidden, of the skills asked about. A fault in its journal stops nothing.
+    pub fn standings(&self, options: &Options) -> Vec<Standing> {
+        if !options.reads_this_machine() {
+            return Vec::new();
         }
-        let plan = match () {
-            _ if options.uses_history() => Plan::WithHistory,
-            _ if transcripts.is_empty() && options.from.is_empty() => Plan::WithoutHistory,
-            _ => Plan::Only(transcripts),
-        };
-        let gathered: &'static Gathered =
-            Box::leak(Box::new(history::gather(&inventory, &plan, thoroughness, calendar.now, &ScanBar::new())?));
-        // Saving waits on the disk, and the answer need not.
-        std::thread::spawn(|| gathered.save());
-        let sightings = gathered.main_store().map(|store| store.sightings()).transpose()?.unwrap_or_default();
-        let memory = Box::leak(Box::new(history::Memory { sightings, ..Default::default() }));
-        let exports = (!options.from.is_empty()).then(|| Exports::open(&absolute(&options.from), &gathered.inventory));
-        let local = Local::new(&gathered.inventory, gathered.transcripts(), memory, calendar.now);
-        let dataset = Dataset::new(Tables::new(local, exports.transpose()?, assumptions), None);
-        // From here on, even an error waits for the save.
-        let mut workspace =
-            Self { gathered, dataset, filter: Filter::default(), shows_all: options.all, _demo_home: demo_home };
-        let (skills, projects) = (
-            selection::skills(&workspace.dataset, &options.skill)?,
-            selection::projects(&workspace.dataset, &options.project)?,
-        );
-        workspace.filter = Filter { window, skills, projects, agent: options.agent };
-        Ok(workspace)
+        let journal = Journal::of(self.gathered.inventory.locations());
+        let (mut standings, faults) = tidy::standings(&journal, &self.dataset.tables.local.events)
+            .unwrap_or_else(|fault| (Vec::new(), vec![fault]));
+        faults.iter().for_each(|fault| console::warning(&format!("{fault:#}")));
+        standings.retain(|standing| {
+            self.filter.skills.as_ref().is_none_or(|asked| standing.skill_ids.iter().any(|id| asked.contains(id)))
+        });
+        standings
     }
 
     pub fn view(&self, console: &Console) -> Result<View> {
@@ -131,13 +114,5 @@ impl Workspace {
             fields.extend(own);
         }
         fields
-    }
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        let late =
-            self.gathered.main_store().and_then(|mut store| store.save_sightings(&self.dataset.new_sightings()).err());
-        self.gathered.save().first().or(late.as_ref()).into_iter().for_each(notices::about_unsaved);
     }
 }

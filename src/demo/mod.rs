@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 pub use recorder::Recorder;
 use tempfile::TempDir;
 
-use crate::calendar::Instant;
+use crate::calendar::Timestamp;
 
 /// The evening of Monday 2026-12-28, the month's last day.
-pub const NOW: Instant = 1_798_480_800_000;
+pub const NOW: Timestamp = 1_798_480_800_000;
 
 pub fn build() -> Result<TempDir> {
     let build = || -> std::io::Result<TempDir> {

@@ -2,20 +2,20 @@
 
 use serde_json::{Value, json};
 
-use crate::calendar::{self, Instant};
+use crate::calendar::{self, Timestamp};
 
 pub struct Recorder {
     pub session: String,
     pub cwd: String,
     pub model: String,
-    pub time: Instant,
+    pub time: Timestamp,
     /// The transcript so far.
     pub text: String,
     count: usize,
 }
 
 impl Recorder {
-    pub fn new(session: &str, cwd: &str, start: Instant) -> Self {
+    pub fn new(session: &str, cwd: &str, start: Timestamp) -> Self {
         Self {
             session: session.into(),
             cwd: cwd.into(),

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::case::{Case, Check, SkillPattern, Times};
 use super::run::{Run, Variant};
+use crate::agents::client::Thoroughness;
 use crate::events::{self, Event};
 use crate::history::{self, Plan, Source};
 use crate::skills::Inventory;
-use crate::transcripts::Thoroughness;
 use crate::words::{Kind, words};
 use crate::{paths, phrase};
 
@@ -97,7 +97,7 @@ impl Evidence<'_> {
     }
 
     fn judge(&self, check: &Check, case: &Case) -> Judged {
-        let answer = self.run.answer.as_deref().unwrap_or_default();
+        let answer = self.run.summary.answer.as_deref().unwrap_or_default();
         let holds = |is_true: bool, problem: String| if is_true { Judged::Held } else { Judged::Broken(problem) };
         match check {
             // A typed skill leaves no trace in a stream.
@@ -115,7 +115,7 @@ impl Evidence<'_> {
             Check::Loads { kind, file, times } => {
                 let is_load = |event: &&Event| {
                     event.seen.outcome.happened()
-                        && kind.map_or(event.seen.kind != Kind::Edit, |kind| kind == event.seen.kind)
+                        && kind.map_or(event.seen.kind.loads(), |kind| kind == event.seen.kind)
                 };
                 let expected: Vec<_> =
                     case.skills().filter(|(_, times)| *times.start() > 0).map(|(skill, _)| skill).collect();
@@ -147,6 +147,7 @@ impl Evidence<'_> {
             Check::UsesTool { tool, input, times } => {
                 let mut calls = self
                     .run
+                    .summary
                     .calls
                     .iter()
                     .filter(|(name, _)| name == tool)
@@ -163,7 +164,7 @@ impl Evidence<'_> {
 
     /// A skill that the client lacked cannot fire, so its silence proves nothing.
     fn lacking(&self, case: &Case) -> Option<String> {
-        let offered = self.run.offered.as_ref()?;
+        let offered = self.run.summary.offered.as_ref()?;
         let mut unseen = case.skills().filter(|(skill, _)| !skill.is_glob() && self.count(skill) == 0);
         unseen
             .find(|(skill, _)| !offered.iter().any(|name| skill.matches(name)))
@@ -178,7 +179,7 @@ fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
     let mut judged_runs = 0;
     for evidence in runs {
         (graded.cost_usd, graded.tokens) =
-            (graded.cost_usd + evidence.run.cost, graded.tokens.saturating_add(evidence.run.tokens));
+            (graded.cost_usd + evidence.run.summary.cost, graded.tokens.saturating_add(evidence.run.summary.tokens));
         if let Some(fault) = evidence.run.fault(case).or_else(|| evidence.lacking(case).filter(|_| !baseline)) {
             graded.errors += 1;
             graded.problems.insert(fault);
@@ -228,7 +229,7 @@ fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
 /// Grades every variant found in `folder`, and those that were asked for even if they have no runs.
 pub fn grade(cases: &[Case], folder: &Path, asked: &[Variant], base: &Inventory) -> Result<Vec<Graded>> {
     ensure!(folder.is_dir(), "there is no folder {}. Add --run to record runs there", folder.display());
-    let gathered = history::gather(base, &Plan::Only(vec![folder.into()]), Thoroughness::Sieved, 0, &())?;
+    let gathered = history::gather(base, &Plan::Only(vec![folder.into()]), Thoroughness::Prefiltered, 0, &())?;
     let (root, inventory) = (paths::of(folder), &gathered.inventory);
     let names: BTreeSet<&str> = cases.iter().map(|case| case.name.as_str()).collect();
     let logs: Vec<_> = gathered.sources.iter().flat_map(Source::present).collect();

@@ -68,7 +68,7 @@ impl Runner<'_> {
         let work = || -> Result<()> {
             while let Some((job, budget)) = next() {
                 self.record(&job, budget)?;
-                let cost = Run::read(&job.log).cost;
+                let cost = Run::read(&job.log).summary.cost;
                 lock().1 += cost;
                 on_done();
             }

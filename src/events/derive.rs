@@ -6,26 +6,17 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::draft::Draft;
+use super::event::{Event, EventId, Events};
+use super::forks;
 use super::names::{Evidence, Names};
-use super::{Event, EventId, Events, Session, forks, sessions};
-use crate::calendar::Instant;
-use crate::skills::{Identity, Inventory};
-use crate::transcripts::{Observation, Origin, Transcript};
-use crate::words::{Agent, Context, Kind, Outcome};
-
-/// An observation on its way to being an event.
-#[derive(Clone)]
-pub(super) struct Draft<'a> {
-    pub seen: &'a Observation,
-    pub origin: &'a Origin,
-    /// `None` for an activation that is known only by name so far.
-    pub skill: Option<Arc<Identity>>,
-    pub file: Option<&'a str>,
-    pub version: &'a str,
-    pub chars: Option<u32>,
-    /// Timestamps step backwards, so order within a transcript goes by the latest time so far.
-    order: (Instant, bool, usize),
-}
+use super::sessions::{self, Session};
+use crate::calendar::Timestamp;
+use crate::observation::Observation;
+use crate::observe::Transcript;
+use crate::skills::roles::Role;
+use crate::skills::{Identity, Inventory, SkillId};
+use crate::words::{Context, Kind, Outcome};
 
 /// Observations that follow each other in one transcript and session.
 struct Stretch<'a> {
@@ -38,7 +29,7 @@ pub fn derive<'a>(transcripts: &[&'a Transcript], inventory: &'a Inventory) -> E
     let sessions = sessions::sessions(transcripts, inventory);
     let mut by_session: HashMap<&str, Vec<Stretch>> = HashMap::default();
     for transcript in transcripts {
-        let session = |seen: &Observation| transcript.origins[seen.origin as usize].session.as_str();
+        let session = |seen: &Observation| transcript.session_of(seen);
         let mut start = 0;
         for observations in transcript.observations.chunk_by(|a, b| a.origin == b.origin || session(a) == session(b)) {
             by_session.entry(session(&observations[0])).or_default().push(Stretch { transcript, start, observations });
@@ -64,9 +55,8 @@ pub fn derive<'a>(transcripts: &[&'a Transcript], inventory: &'a Inventory) -> E
     inherit_activations(&mut per_session, &sessions);
     let events = without_copies(per_session, &sessions);
 
-    let known: HashSet<&str> = inventory.skills.iter().map(|skill| skill.identity.id.as_str()).collect();
-    let activations =
-        events.iter().filter(|event| event.seen.path.is_none() && !known.contains(event.skill.id.as_str()));
+    let known: HashSet<&str> = inventory.skills.iter().map(|skill| &*skill.identity.id).collect();
+    let activations = events.iter().filter(|event| event.seen.path.is_none() && !known.contains(&*event.skill.id));
     let mut unplaced_skills: Vec<_> = activations.map(|event| event.skill.clone()).collect();
     unplaced_skills.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     unplaced_skills.dedup();
@@ -84,9 +74,9 @@ fn answered_elsewhere<'a>(transcripts: &[&'a Transcript]) -> HashSet<&'a str> {
 
 /// Ties a session's observations to skills by path, and drops those that are no skill's.
 fn attribute<'a>(stretch: &Stretch<'a>, inventory: &'a Inventory) -> impl Iterator<Item = Draft<'a>> {
-    let mut latest = Instant::MIN;
+    let mut latest = Timestamp::MIN;
     (stretch.start..).zip(stretch.observations).filter_map(move |(position, seen)| {
-        let origin = &stretch.transcript.origins[seen.origin as usize];
+        let origin = stretch.transcript.sessions.origin_of(seen);
         latest = latest.max(seen.time);
         let is_activation = seen.kind == Kind::Activation;
         let spellings = [&seen.path, &seen.real].into_iter().flatten();
@@ -106,17 +96,21 @@ fn attribute<'a>(stretch: &Stretch<'a>, inventory: &'a Inventory) -> impl Iterat
 
 fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Names) -> Vec<Event<'a>> {
     let mut by_name: HashMap<&str, (Arc<Identity>, &str)> = HashMap::default();
-    let mut edited: HashSet<String> = HashSet::default();
+    let mut edited: HashSet<SkillId> = HashSet::default();
     for draft in drafts.iter().rev() {
         let Some(skill) = &draft.skill else { continue };
         if let Some(asked) = &draft.seen.name {
             by_name.insert(asked, (skill.clone(), draft.version));
         }
-        if draft.seen.kind == Kind::Edit && draft.seen.outcome.happened() && !edited.contains(&skill.id) {
+        // A skill's own log or state changes when it is used, and not when it is worked on.
+        let is_state =
+            || draft.seen.is_script_output || draft.file.is_some_and(|file| Role::of(file).as_generated().is_some());
+        if draft.seen.kind == Kind::Edit && draft.seen.outcome.happened() && !edited.contains(&skill.id) && !is_state()
+        {
             edited.insert(skill.id.clone());
         }
     }
-    let mut active: HashMap<String, EventId> = HashMap::default();
+    let mut active: HashMap<SkillId, EventId> = HashMap::default();
     let to_event = |draft: Draft<'a>| {
         let (seen, asked) = (draft.seen, draft.seen.name.as_deref().unwrap_or_default());
         let (skill, version) =
@@ -139,11 +133,12 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
             active.insert(skill.id.clone(), id);
         }
         let context = match activation {
+            _ if seen.is_survey => Context::Survey,
             _ if activates || activation.is_some() => Context::Active,
             _ if edited.contains(&skill.id) => Context::Authoring,
             _ => Context::Direct,
         };
-        let activation = activation.filter(|_| seen.kind != Kind::Activation);
+        let activation = activation.filter(|_| seen.kind != Kind::Activation && !seen.is_survey);
         Event {
             id,
             seen,
@@ -164,7 +159,7 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
 fn inherit_activations(per_session: &mut [Vec<Event>], sessions: &HashMap<&str, Arc<Session>>) {
     for at in 0..per_session.len() {
         let fork = per_session[at][0].session.clone();
-        let mut inherited: HashMap<String, EventId> = HashMap::default();
+        let mut inherited: HashMap<SkillId, EventId> = HashMap::default();
         let (mut child, mut generations) = (fork, 0..sessions.len());
         while let Some(parent) = child.forked_from.as_ref().filter(|_| generations.next().is_some()) {
             let found = per_session.binary_search_by(|events| events[0].session.id.cmp(parent));
@@ -179,10 +174,9 @@ fn inherit_activations(per_session: &mut [Vec<Event>], sessions: &HashMap<&str, 
             let Some(parent) = sessions.get(parent.as_str()) else { break };
             child = parent.clone();
         }
-        for event in per_session[at]
-            .iter_mut()
-            .filter(|event| event.context != Context::Active && event.seen.kind != Kind::Activation)
-        {
+        for event in per_session[at].iter_mut().filter(|event| {
+            matches!(event.context, Context::Direct | Context::Authoring) && event.seen.kind != Kind::Activation
+        }) {
             if let Some(activation) = inherited.get(&event.skill.id) {
                 (event.context, event.activation) = (Context::Active, Some(*activation));
             }
@@ -219,7 +213,7 @@ fn without_copies<'a>(per_session: Vec<Vec<Event<'a>>>, sessions: &HashMap<&str,
             }
         }
     }
-    for event in kept.iter_mut().filter(|event| event.seen.copied && event.session.agent == Agent::Claude) {
+    for event in kept.iter_mut().filter(|event| event.seen.copied) {
         if let Some(original) = event.session.forked_from.as_ref().and_then(|parent| sessions.get(parent.as_str())) {
             event.session = original.clone();
         }

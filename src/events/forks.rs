@@ -3,9 +3,9 @@
 //! Its body opens the subagent's transcript. If the model asked for it, there is also a call in
 //! the main transcript, and the two are one activation. With no call, the user typed it.
 
-use super::derive::Draft;
+use super::draft::Draft;
+use crate::observation::Fork;
 use crate::skills::identity;
-use crate::transcripts::Fork;
 use crate::words::Trigger;
 
 /// `drafts` are one session's, in order.
@@ -13,9 +13,8 @@ pub(super) fn join(drafts: &mut Vec<Draft>) {
     let (mut open_calls, mut joined_bodies): (Vec<usize>, Vec<&str>) = Default::default();
     let is_open = |draft: &Draft| {
         let seen = draft.seen;
-        seen.trigger == Some(Trigger::Model)
-            && seen.path.is_none()
-            && (matches!(seen.fork, Fork::Call { .. }) || seen.provisional)
+        seen.path.is_none()
+            && (matches!(seen.fork, Fork::Call { .. }) || (seen.provisional && seen.trigger == Some(Trigger::Model)))
     };
     for at in 0..drafts.len() {
         let body = drafts[at].clone();

@@ -4,14 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::Session;
+use super::sessions::Session;
 use crate::paths;
 use crate::skills::{Identity, Inventory, Skill, identity};
 use crate::words::Scope;
-
-/// Shipped inside Claude Code, where no folder shows them.
-const BUNDLED: &str = "init review security-review pr-comments simplify loop batch debug schedule claude-api update-config \
-    keybindings-help statusline insights verify run code-review fewer-permission-prompts less-permission-prompts dataviz";
 
 pub struct Names<'a> {
     inventory: &'a Inventory,
@@ -55,7 +51,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn resolve(&self, name: &str, session: &Session, evidence: Evidence) -> Arc<Identity> {
-        let is_bundled = BUNDLED.split_whitespace().any(|bundled| bundled == name);
+        let is_bundled = session.agent.facts().bundled_skills.split_whitespace().any(|bundled| bundled == name);
         let is_offered = |skill: &&&Skill| {
             let in_project = skill.identity.project.as_deref().is_none_or(|own| {
                 session
@@ -63,11 +59,11 @@ impl<'a> Names<'a> {
                     .as_deref()
                     .is_some_and(|project| paths::below(project, own).or(paths::below(own, project)).is_some())
             });
-            let agents =
-                skill.installed.as_ref().map(|installed| &installed.agents).filter(|agents| !agents.is_empty());
             let is_displaced =
                 is_bundled && evidence == Evidence::BodyWithoutFolder && skill.identity.scope != Scope::Command;
-            in_project && !is_displaced && agents.is_none_or(|agents| agents.contains(&session.agent))
+            in_project
+                && !is_displaced
+                && skill.installed.as_ref().is_none_or(|installed| installed.agents.allows(session.agent))
         };
         let best = |candidates: Option<&Vec<&Skill>>| {
             let rank = |skill: &Skill| {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::calendar::Instant;
+use crate::agents::Agent;
+use crate::calendar::Timestamp;
+use crate::observation::Span;
+use crate::observe::Transcript;
 use crate::skills::Inventory;
-use crate::transcripts::{Span, Transcript};
-use crate::words::Agent;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session {
@@ -15,15 +16,20 @@ pub struct Session {
     pub agent: Agent,
     /// Where it started. Later records follow the shell into other folders.
     pub project: Option<Arc<str>>,
-    pub start: Instant,
-    pub end: Instant,
+    pub start: Timestamp,
+    pub end: Timestamp,
     pub forked_from: Option<String>,
+    /// A model replied in it.
+    pub is_answered: bool,
+    /// The first model that replied, outside its subagents.
+    pub model: Option<String>,
+    pub context_tokens: Option<u64>,
 }
 
 pub fn sessions<'a>(transcripts: &[&'a Transcript], inventory: &Inventory) -> HashMap<&'a str, Arc<Session>> {
     let mut spans: HashMap<&str, (Agent, Vec<&Span>)> = HashMap::default();
     for transcript in transcripts {
-        for span in &transcript.spans {
+        for span in &transcript.sessions.spans {
             spans.entry(&span.session).or_insert((transcript.agent, Vec::new())).1.push(span);
         }
     }
@@ -32,10 +38,18 @@ pub fn sessions<'a>(transcripts: &[&'a Transcript], inventory: &Inventory) -> Ha
         let session = Session {
             id: id.into(),
             agent,
-            project: inventory.project_of(&first.cwd).filter(|project| !project.is_empty()).cloned(),
+            project: first
+                .project
+                .as_deref()
+                .map(Arc::from)
+                .or_else(|| inventory.project_of(&first.cwd).cloned())
+                .filter(|project| !project.is_empty()),
             start: spans.iter().map(|span| span.start).min()?,
             end: spans.iter().map(|span| span.end).max()?,
             forked_from: spans.iter().filter_map(|span| span.forked_from.clone()).min(),
+            is_answered: spans.iter().any(|span| !span.is_unanswered),
+            model: first.model.clone(),
+            context_tokens: first.context_tokens,
         };
         Some((id, Arc::new(session)))
     };

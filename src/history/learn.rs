@@ -4,9 +4,9 @@ use std::hash::Hash;
 
 use foldhash::HashSet;
 
+use crate::observe::Transcript;
 use crate::paths;
 use crate::skills::{Inventory, MANIFEST};
-use crate::transcripts::Transcript;
 use crate::words::Kind;
 
 /// Sorted, so that what is learnt does not depend on the order of the transcripts.
@@ -18,7 +18,7 @@ fn distinct<T: Hash + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 pub fn learn(base: &Inventory, transcripts: &[&Transcript]) -> Inventory {
     let mut inventory = base.clone();
-    for cwd in distinct(transcripts.iter().flat_map(|transcript| &transcript.spans).map(|span| &span.cwd)) {
+    for cwd in distinct(transcripts.iter().flat_map(|transcript| &transcript.sessions.spans).map(|span| &span.cwd)) {
         inventory.add_working_folder(cwd);
     }
     let mut announced = Vec::new();

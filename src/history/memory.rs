@@ -1,25 +1,31 @@
-//! What history remembers of files, apart from any transcript.
+//! What history remembers of skills and their files, apart from any transcript.
 
-use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
 use foldhash::{HashMap, HashSet};
-use rusqlite::params;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Store;
-use crate::calendar::Instant;
+use crate::calendar::Timestamp;
 
-/// A skill's id, a file in it, and the plugin version that had the file.
-pub type FileKey = (String, String, String);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sighting {
-    pub appeared: Instant,
+    pub appeared: Timestamp,
     pub is_orphan: bool,
-    pub led_since: Option<Instant>,
+    pub led_since: Option<Timestamp>,
 }
 
-/// A file that was run or loaded in a session since forgotten. Hashes keep its names out of history.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SkillMemory {
+    pub skill_id: String,
+    /// Since when every run has found it installed.
+    pub installed_since: Option<Timestamp>,
+    /// The files that it has had, each by plugin version. The disk forgets when a file appeared.
+    pub files: BTreeMap<String, BTreeMap<String, Sighting>>,
+}
+
+/// A file that was run or loaded in a session since forgotten, or a skill that was activated in one.
+/// Hashes keep their names out of history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UseMark {
     pub skill: i64,
     pub file: i64,
@@ -27,24 +33,36 @@ pub struct UseMark {
 
 #[derive(Default)]
 pub struct Memory {
-    /// The files that skills have had, since the disk forgets when a file appeared.
-    pub sightings: HashMap<FileKey, Sighting>,
-    pub use_marks: HashSet<UseMark>,
+    pub skills: HashMap<String, SkillMemory>,
+    pub use_marks: BTreeSet<UseMark>,
 }
 
 pub struct ForgottenUse<'a> {
-    marks: &'a HashSet<UseMark>,
+    marks: &'a BTreeSet<UseMark>,
     /// Files of skills that are gone, and may be here again under another name.
     in_gone_skills: HashSet<i64>,
 }
 
-fn hash(name: &str) -> i64 {
+pub(super) fn hash(name: &str) -> i64 {
     xxh3_64(crate::paths::fold(name).as_bytes()) as i64
 }
 
 impl UseMark {
     pub fn new(skill_id: &str, file: &str) -> Self {
         Self { skill: hash(skill_id), file: hash(file) }
+    }
+}
+
+impl SkillMemory {
+    /// Adds the files that only `other` knows of.
+    pub fn take_in(&mut self, other: &Self) {
+        for (file, versions) in &other.files {
+            let own = self.files.entry(file.clone()).or_default();
+            for (version, seen) in versions {
+                let own = own.entry(version.clone()).or_insert(*seen);
+                own.appeared = own.appeared.min(seen.appeared);
+            }
+        }
     }
 }
 
@@ -55,37 +73,51 @@ impl Memory {
         let gone = self.use_marks.iter().filter(|mark| !present.contains(&mark.skill));
         ForgottenUse { marks: &self.use_marks, in_gone_skills: gone.map(|mark| mark.file).collect() }
     }
+
+    pub fn has_forgotten_use_of(&self, skill_id: &str) -> bool {
+        let with_file = |file| UseMark { skill: hash(skill_id), file };
+        self.use_marks.range(with_file(i64::MIN)..=with_file(i64::MAX)).next().is_some()
+    }
+
+    /// The memories that change, given which skills are installed now and what was seen of their files.
+    pub fn changes<'a>(
+        &self,
+        installed: impl Iterator<Item = &'a str>,
+        seen: impl Iterator<Item = ([&'a str; 3], Sighting)>,
+        now: Timestamp,
+    ) -> Vec<SkillMemory> {
+        let mut changed: BTreeMap<&str, SkillMemory> = BTreeMap::new();
+        let copy = |id: &str| {
+            self.skills
+                .get(id)
+                .cloned()
+                .unwrap_or_else(|| SkillMemory { skill_id: id.into(), ..SkillMemory::default() })
+        };
+        let installed: HashSet<&str> = installed.collect();
+        for id in installed.iter().copied().chain(self.skills.keys().map(String::as_str)) {
+            let was_installed = self.skills.get(id).is_some_and(|skill| skill.installed_since.is_some());
+            if was_installed != installed.contains(id) {
+                changed.insert(id, SkillMemory { installed_since: (!was_installed).then_some(now), ..copy(id) });
+            }
+        }
+        for ([id, file, version], sighting) in seen {
+            if self.skills.get(id).and_then(|skill| skill.files.get(file)?.get(version)) != Some(&sighting) {
+                changed
+                    .entry(id)
+                    .or_insert_with(|| copy(id))
+                    .files
+                    .entry(file.into())
+                    .or_default()
+                    .insert(version.into(), sighting);
+            }
+        }
+        changed.into_values().collect()
+    }
 }
 
 impl ForgottenUse<'_> {
     pub fn covers(&self, skill_id: &str, file: &str) -> bool {
         let mark = (!self.marks.is_empty()).then(|| UseMark::new(skill_id, file));
         mark.is_some_and(|mark| self.marks.contains(&mark) || self.in_gone_skills.contains(&mark.file))
-    }
-}
-
-impl Store {
-    pub fn sightings(&self) -> Result<HashMap<FileKey, Sighting>> {
-        let Some(connection) = &self.connection else { return Ok(HashMap::default()) };
-        let mut select =
-            connection.prepare("SELECT skill_id, file, version, appeared, is_orphan, led_since FROM sightings")?;
-        let rows = select.query_map([], |row| {
-            let sighting = Sighting { appeared: row.get(3)?, is_orphan: row.get(4)?, led_since: row.get(5)? };
-            Ok(((row.get(0)?, row.get(1)?, row.get(2)?), sighting))
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    pub fn save_sightings(&mut self, changed: &[(FileKey, Sighting)]) -> Result<()> {
-        if changed.is_empty() {
-            return Ok(());
-        }
-        self.change(|transaction| {
-            let mut insert = transaction.prepare("INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?)")?;
-            for ((skill_id, file, version), seen) in changed {
-                insert.execute(params![skill_id, file, version, seen.appeared, seen.is_orphan, seen.led_since])?;
-            }
-            Ok(())
-        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod finding;
 pub mod output;
+mod passages;
 mod pointers;
 mod rules;
 mod score;
@@ -46,7 +47,7 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
         rows.chunk_by(|a, b| a.skill_id == b.skill_id).map(|own| (own[0].skill_id.as_str(), own)).collect();
     let skills: Vec<_> = inventory
         .installed()
-        .filter_map(|(identity, installed)| Some((identity, installed, *files.get(identity.id.as_str())?)))
+        .filter_map(|(identity, installed)| Some((identity, installed, *files.get(&*identity.id)?)))
         .collect();
     let check_skill = |&(identity, installed, files): &(&std::sync::Arc<crate::skills::Identity>, _, _)| {
         let subject = Subject::new(identity, installed, files, &shared);
@@ -56,15 +57,24 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
             }
             _ => Vec::new(),
         };
-        RULES.iter().flat_map(run).collect::<Vec<_>>()
+        let mut findings: Vec<Finding> = RULES.iter().flat_map(run).collect();
+        // Nobody is to load such a skill, but a key in it is as public as any.
+        let is_set_aside = !settings.is_inventory
+            && crate::skills::is_set_aside(installed.root())
+            && !inventory.is_named(installed.root());
+        findings
+            .iter_mut()
+            .filter(|finding| is_set_aside && finding.rule != "possible-secret")
+            .for_each(|finding| finding.severity = Severity::Note);
+        findings
     };
     let mut findings: Vec<Finding> = Vec::new();
-    let cost = rayon::in_place_scope(|scope| {
+    let listing = rayon::in_place_scope(|scope| {
         scope.spawn(|_| findings.par_extend(skills.par_iter().flat_map_iter(check_skill)));
-        filter.skills.is_none().then(|| dataset.cost(filter)).transpose()
+        filter.skills.is_none().then(|| dataset.listing(&dataset.cost_rows(filter)?, filter)).transpose()
     })?;
-    if let Some(cost) = cost {
-        let whole = Whole { inventory, listing: cost.listing, is_inventory: settings.is_inventory };
+    if let Some(listing) = listing {
+        let whole = Whole { inventory, listing, is_inventory: settings.is_inventory };
         for rule in RULES {
             if let Check::Whole(check) | Check::Both(_, check) = rule.check {
                 findings.extend(rule.named(check(&whole)));
@@ -81,7 +91,7 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
     });
     findings.sort_by(|a, b| (&a.skill, &a.path, a.line, a.rule).cmp(&(&b.skill, &b.path, b.line, b.rule)));
     let scores = Scores::new(
-        skills.iter().map(|(identity, ..)| (identity.id.as_str(), shared.labels.of(&identity.id, &identity.name))),
+        skills.iter().map(|(identity, ..)| (&*identity.id, shared.labels.of(&identity.id, &identity.name))),
         &findings,
     );
     Ok(Linted { findings, scores })

@@ -4,11 +4,12 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Finding, Linted, RULES, Severity};
+use super::{Finding, Linted, RULES, Rule, Severity};
 use crate::locations::Locations;
 use crate::paths;
 use crate::render::escape::printable;
 use crate::render::terminal::{BOLD, Page};
+use crate::skills::repository;
 
 fn shown_path(finding: &Finding, locations: &Locations) -> String {
     paths::below(&finding.path, &locations.working).map_or_else(|| finding.path.clone(), Into::into)
@@ -76,21 +77,26 @@ pub fn github(findings: &[Finding], locations: &Locations) -> String {
 
 pub fn sarif(findings: &[Finding], locations: &Locations) -> Value {
     const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    // GitHub takes paths from the top of the repository, wherever the command ran.
+    let top = repository::root(&locations.working).unwrap_or(&locations.working);
     let result = |finding: &Finding| {
-        let path = shown_path(finding, locations);
+        let path = paths::below(&finding.path, top).unwrap_or(&finding.path);
         let scheme = if path.starts_with('/') {
             "file://"
-        } else if paths::is_absolute(&path) {
+        } else if paths::is_absolute(path) {
             "file:///"
         } else {
             ""
         };
-        let place = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&path, IN_URI))}, "region": {"startLine": finding.line.unwrap_or(1)}});
-        let places = Vec::from_iter((!path.is_empty()).then(|| json!({"physicalLocation": place})));
-        json!({"ruleId": finding.rule, "level": finding.severity, "message": {"text": format!("{}: {}", finding.message, finding.cure)}, "locations": places})
+        let place = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(path, IN_URI))}, "region": {"startLine": finding.line.unwrap_or(1)}});
+        json!({"ruleId": finding.rule, "level": finding.severity, "message": {"text": format!("{}: {}", finding.message, finding.cure)}, "locations": [{"physicalLocation": place}]})
     };
-    let rules: Vec<Value> =
-        RULES.iter().map(|rule| json!({"id": rule.name, "fullDescription": {"text": rule.explanation}})).collect();
+    let describe = |rule: &Rule| {
+        let (whole, first_sentence) =
+            (json!({"text": rule.explanation}), rule.explanation.split_inclusive(". ").next().map(str::trim));
+        json!({"id": rule.name, "name": rule.name, "shortDescription": {"text": first_sentence}, "fullDescription": whole, "help": whole})
+    };
+    let rules: Vec<Value> = RULES.iter().map(describe).collect();
     let driver = json!({"name": "skillstats", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-    json!({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": findings.iter().map(result).collect::<Vec<_>>()}]})
+    json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": findings.iter().map(result).collect::<Vec<_>>()}]})
 }

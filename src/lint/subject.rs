@@ -8,13 +8,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Finding, Profile, Severity};
 use crate::analysis::Dataset;
-use crate::analysis::cost::ListingCost;
 use crate::analysis::files::FileRow;
+use crate::analysis::listing::ListingCost;
 use crate::analysis::usage::Labels;
+use crate::frontmatter::{Document, Syntax};
 use crate::paths;
-use crate::skills::frontmatter::{Document, Syntax};
+use crate::skills::listing::{Entry, Listings};
 use crate::skills::references::Link;
-use crate::skills::resources::Listing;
+use crate::skills::resources::FileList;
 use crate::skills::{Identity, Installed, Inventory, MANIFEST};
 
 const SNIPPET_COLUMNS: usize = 120;
@@ -46,11 +47,14 @@ pub struct Subject<'a> {
 /// What all the skills being checked have in common.
 pub struct Shared<'a> {
     inventory: &'a Inventory,
-    listings: HashMap<&'a str, &'a Listing>,
+    on_disk: HashMap<&'a str, &'a FileList>,
     pub labels: Labels,
+    listings: &'a Listings,
     profile: Profile,
     /// For each skill, the links from its files to its others.
     links: HashMap<&'a str, Vec<&'a Link>>,
+    /// The skills that have a file which something else leads to.
+    reached: HashSet<&'a str>,
     /// Each file of each skill, with the folder that holds that skill.
     siblings_files: HashSet<(&'a str, &'a str)>,
 }
@@ -62,28 +66,44 @@ impl<'a> Shared<'a> {
         for link in catalog.graph.links.iter().filter(|link| link.source_skill_id.as_ref() == Some(&link.skill_id)) {
             links.entry(&link.skill_id).or_default().push(link);
         }
+        let reached = catalog
+            .graph
+            .links
+            .iter()
+            .filter(|link| link.source_skill_id.as_ref() != Some(&link.skill_id))
+            .map(|link| &*link.skill_id)
+            .collect();
         let holders: HashMap<&str, &str> = inventory
             .installed()
             .map(|(identity, installed)| (&*identity.id, paths::parent(installed.root())))
             .collect();
         let siblings_files = catalog.files.iter().map(|facts| (holders[&*facts.skill_id], &*facts.file)).collect();
-        let listings = catalog.graph.skills.iter().map(|skill| (&*skill.identity.id, &skill.listing)).collect();
-        Ok(Self { inventory, listings, labels: dataset.labels()?, profile, links, siblings_files })
+        let on_disk = catalog.graph.skills.iter().map(|skill| (&*skill.identity.id, &skill.files)).collect();
+        Ok(Self {
+            inventory,
+            on_disk,
+            labels: dataset.labels()?,
+            listings: dataset.tables.local.listings(),
+            profile,
+            links,
+            reached,
+            siblings_files,
+        })
     }
 }
 
 impl<'a> Subject<'a> {
     pub fn new(identity: &'a Identity, installed: &'a Installed, files: &'a [FileRow], shared: &'a Shared) -> Self {
-        let listing = shared.listings.get(&*identity.id);
+        let on_disk = shared.on_disk.get(&*identity.id);
         let readable = files.iter().filter(|row| row.tokens.is_some() && row.is_authored());
         Self {
             identity,
             installed,
             document: installed.document(),
             files,
-            links: shared.links.get(identity.id.as_str()).map_or(&[], Vec::as_slice),
-            broken_links: listing.map_or(&[], |listing| &listing.broken_links),
-            texts: readable.filter_map(|row| Some((row, listing?.get(&row.file)?.text(installed).ok()?))).collect(),
+            links: shared.links.get(&*identity.id).map_or(&[], Vec::as_slice),
+            broken_links: on_disk.map_or(&[], |list| &list.broken_links),
+            texts: readable.filter_map(|row| Some((row, on_disk?.get(&row.file)?.text(installed).ok()?))).collect(),
             line_starts: vec![OnceCell::new(); files.len()],
             inventory: shared.inventory,
             profile: shared.profile,
@@ -94,6 +114,15 @@ impl<'a> Subject<'a> {
     /// Whether a skill in the same folder as this one has the file.
     pub fn is_a_siblings(&self, file: &str) -> bool {
         self.shared.siblings_files.contains(&(paths::parent(self.installed.root()), file))
+    }
+
+    pub fn is_reached_from_outside(&self) -> bool {
+        self.shared.reached.contains(&*self.identity.id)
+    }
+
+    /// How each agent that has the skill lists it.
+    pub fn entries(&self) -> &[Entry] {
+        self.shared.listings.entries(&self.identity.id)
     }
 
     pub fn opts_out_of(&self, rule: &str) -> bool {
@@ -109,11 +138,16 @@ impl<'a> Subject<'a> {
     /// Unless it does, the fault in the frontmatter is the one finding about it.
     pub fn has_fields(&self) -> bool {
         matches!(self.document.syntax, Syntax::Valid | Syntax::Repaired(_))
+            && self.document.line_with_no_break_space().is_none()
     }
 
     /// For what the specification forbids and Claude Code accepts.
     pub fn portability(&self) -> Severity {
         if self.profile == Profile::Spec { Severity::Error } else { Severity::Note }
+    }
+
+    pub fn text(&self, file: &str) -> Option<&str> {
+        self.texts.iter().find(|(row, _)| row.file == file).map(|(_, text)| &**text)
     }
 
     pub fn line(&self, file: &str, line: usize) -> Option<&str> {
@@ -136,7 +170,7 @@ impl<'a> Subject<'a> {
         let path = format!("{}/{file}", self.installed.root());
         Finding {
             skill: self.shared.labels.of(&self.identity.id, &self.identity.name).into(),
-            skill_id: self.identity.id.clone(),
+            skill_id: self.identity.id.to_string(),
             file: file.into(),
             line,
             path,

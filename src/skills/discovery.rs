@@ -2,153 +2,203 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use super::identity::{self, Identity};
-use super::inventory::{Installed, Inventory, Stray, StrayKind};
-use super::search::{Found, Search};
-use super::{MANIFEST, repository, settings};
+use super::inventory::{Installed, Inventory};
+use super::layout::Layout;
+use super::search::{self, SkillSearch, Stray, StrayKind};
+use super::{MANIFEST, plugins, repository};
+use crate::agents::Agent;
+use crate::agents::client::SkillFolder;
 use crate::locations::Locations;
-use crate::paths;
-use crate::words::Agent;
+use crate::{disk, paths, privacy};
 
-const CODEX_DEPTH: usize = 6;
 const NAMED_FOLDER_DEPTH: usize = 10;
-const COMMAND_DEPTH: usize = 6;
+/// A skill this far under a skills folder is reported, if that is too deep to load.
+const STRAY_DEPTH: usize = 3;
 
 impl Inventory {
     /// The skills offered in the working folder. Other projects are added as transcripts name them.
     pub fn discover(locations: &Locations) -> Self {
         let mut inventory = Self::empty(locations);
-        for file in
-            locations.claude.iter().flat_map(|config| settings::FILE_NAMES.map(|name| format!("{config}/{name}")))
-        {
-            let json = inventory.read_json(&file);
-            inventory.settings.absorb(&json);
+        inventory.add_for_each_agent(|agent| agent.skill_folders(locations));
+        for (agent, config) in inventory.layout.configs.clone() {
+            inventory.add_config(&config, agent);
         }
-        inventory.add_config(&format!("{}/.claude", locations.managed), Agent::Claude);
-        inventory.add_config(&locations.managed, Agent::Claude);
-        for config in &locations.claude {
-            inventory.add_config(config, Agent::Claude);
+        for agent in Agent::all() {
+            for plugin in agent.installed_plugins(locations, &mut inventory.problems) {
+                inventory.add_plugin(agent, plugin);
+            }
         }
-        inventory.add_config(&format!("{}/.agents", locations.home), Agent::Codex);
-        inventory.add_config(&locations.codex, Agent::Codex);
-        inventory.add_plugins();
-        inventory.mark_installer_managed();
+        let in_state = locations.folder_in("XDG_STATE_HOME").map(|state| format!("{state}/skills/.skill-lock.json"));
+        for lock in in_state.into_iter().chain([locations.in_home(".agents/.skill-lock.json")]) {
+            let configs = inventory.layout.configs.iter().map(|(_, config)| config.clone());
+            inventory.mark_installed_by(&lock, &configs.chain([locations.in_home(".agents")]).collect::<Vec<_>>());
+        }
         inventory.add_working_folder(&locations.working);
         inventory
     }
 
-    /// Adds every skill at or under a folder that the user named.
+    /// Adds every skill at or under a folder that the user named. Returns how many things it found.
     pub fn add_named_folder(&mut self, folder: &str) -> usize {
-        let found = self.find_skills(folder, 0, NAMED_FOLDER_DEPTH, true);
+        let search = SkillSearch { least: 0, most: NAMED_FOLDER_DEPTH, is_named: true, finds_nested: false };
+        let strays = self.strays.len();
+        let (found, _) = self.find_skills(folder, search);
         self.named_folders.insert(folder.into());
-        let plugin_roots: Vec<_> = found.par_iter().map(|skill| super::plugins::root_above(skill)).collect();
-        for (skill, plugin_root) in found.iter().zip(plugin_roots) {
-            let shape = identity::shape_of(skill, &self.locations);
-            let is_claudes =
-                shape.as_ref().is_some_and(|shape| paths::ends_with(paths::parent(shape.folder), ".claude/skills"));
-            let identity = match shape {
-                Some(shape) if shape.folder == skill => shape.identity,
-                _ if is_claudes => {
-                    self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
+        let holders: Vec<_> = found.par_iter().map(|skill| plugins::holding(skill)).collect();
+        for (skill, plugin) in found.iter().zip(holders) {
+            let shape = identity::shape_of(skill, &self.layout);
+            let is_too_deep = match (&plugin, &shape) {
+                (Some((agent, plugin)), _) => {
+                    !plugins::loads(*agent, plugin, skill)
+                        && paths::below(skill, &format!("{}/skills", plugin.root)).is_some()
+                }
+                (None, Some(shape)) => {
+                    shape.folder != skill && !finds_nested_skills(paths::parent(paths::parent(shape.folder)))
+                }
+                (None, None) => false,
+            };
+            if is_too_deep {
+                self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                if plugin.is_none() {
                     continue;
                 }
-                _ => self.identify_unshaped(skill, None),
-            };
+            }
+            let identity = shape.filter(|shape| shape.folder == skill).map(|shape| shape.identity);
+            let identity = identity.unwrap_or_else(|| self.identify_unshaped(skill, None));
             let mut installed = Installed::folder(skill, None);
-            installed.plugin_root = plugin_root.map(str::to_owned);
+            (installed.plugin, installed.is_too_deep) = (plugin.map(|(_, plugin)| plugin), is_too_deep);
             self.add(identity, installed, "");
         }
-        found.len()
+        if let Some(top) = repository::root(folder) {
+            self.mark_installed_in_project(top);
+        }
+        found.len() + self.strays.len() - strays
     }
 
-    pub(super) fn add_project_skills(&mut self, cwd: &str) {
-        let Some(cwd) = repository::existing_part(cwd).filter(|cwd| !self.visited.contains(*cwd)) else { return };
+    /// Adds the skills that a session started in `cwd` is offered.
+    pub fn add_working_folder(&mut self, cwd: &str) {
+        if !self.projects.contains_key(cwd) {
+            let project = repository::project_of(cwd, &self.locations().home);
+            self.add_project_skills(&repository::in_main_checkout(cwd));
+            self.add_project_skills(cwd);
+            self.projects.insert(cwd.into(), project.into());
+        }
+    }
+
+    fn add_project_skills(&mut self, cwd: &str) {
+        let Some(cwd) = repository::existing_part(cwd).filter(|cwd| !self.working_folders.contains(*cwd)) else {
+            return;
+        };
         let root = repository::root(cwd);
         for folder in paths::ancestors(cwd) {
             // A home folder's skills are personal, and another user's are not ours to read.
-            if self.locations.home_of(folder) == Some(folder) || !self.visited.insert(folder.into()) {
+            if self.locations().home_of(folder) == Some(folder) || !self.working_folders.insert(folder.into()) {
                 break;
             }
-            self.add_config(&format!("{folder}/.claude"), Agent::Claude);
-            self.add_config(&format!("{folder}/.agents"), Agent::Codex);
-            self.add_config(&format!("{folder}/.codex"), Agent::Codex);
+            let present: HashSet<&str> = Layout::agent_folder_names().collect();
+            let present: HashSet<&str> =
+                present.into_iter().filter(|name| Path::new(folder).join(name).is_dir()).collect();
+            let configs_of = |agent: Agent| {
+                let names = agent.facts().project_folders.iter().filter(|name| present.contains(**name));
+                names.map(|name| format!("{folder}/{name}"))
+            };
+            self.add_for_each_agent(|agent| {
+                configs_of(agent)
+                    .map(|config| SkillFolder::new(format!("{config}/skills"), agent.facts().skill_depth))
+                    .collect()
+            });
+            Agent::all().for_each(|agent| configs_of(agent).for_each(|config| self.add_config(&config, agent)));
+            if !present.is_empty() {
+                self.mark_installed_in_project(folder);
+            }
             if Some(folder) == root {
                 break;
             }
         }
     }
 
-    fn add_config(&mut self, config: &str, agent: Agent) {
-        if !Path::new(config).is_dir() || !self.configs.insert(config.into()) {
-            return;
+    /// An agent that is not on this machine gets only the folders that no other agent reads.
+    fn add_for_each_agent(&mut self, folders_of: impl Fn(Agent) -> Vec<SkillFolder>) {
+        let mut searched = HashSet::default();
+        for (agent, is_present) in self.layout.agents.clone() {
+            for folder in folders_of(agent) {
+                if (searched.insert(folder.path.clone()) || is_present) && Path::new(&folder.path).is_dir() {
+                    self.add_skill_folder(&folder, agent);
+                }
+            }
         }
-        let skills = format!("{config}/skills");
-        for folder in self.find_skills(&skills, 1, if agent == Agent::Codex { CODEX_DEPTH } else { 3 }, false) {
-            let relative = paths::below(&folder, &skills).unwrap_or_default();
-            let is_synced = relative.starts_with("synced/");
-            if agent == Agent::Claude && relative.contains('/') && !is_synced {
+    }
+
+    fn add_skill_folder(&mut self, holder: &SkillFolder, agent: Agent) {
+        let config = paths::ancestors(&holder.path)
+            .find(|folder| paths::name(folder) == "skills")
+            .map_or(&*holder.path, paths::parent);
+        let finds_nested = agent.facts().skill_depth > 1;
+        let search = SkillSearch { least: 1, most: holder.depth.max(STRAY_DEPTH), is_named: false, finds_nested };
+        let (skills, plugins) = self.find_skills(&holder.path, search);
+        for folder in skills {
+            let relative = paths::below(&folder, &holder.path).unwrap_or_default();
+            if relative.split('/').count() > holder.depth {
                 self.strays.insert(Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep });
                 continue;
             }
-            let shape = identity::shape_of(&folder, &self.locations).filter(|shape| shape.folder == folder);
+            let shape = identity::shape_of(&folder, &self.layout).filter(|shape| shape.folder == folder);
             let identity = shape.map(|shape| shape.identity).unwrap_or_else(|| Identity {
                 name: paths::name(&folder).into(),
-                ..Identity::in_config(config, relative, false, &self.locations)
+                ..Identity::in_config(config, relative, false, &self.layout)
             });
             let mut installed = Installed::folder(&folder, Some(agent));
-            installed.manager = match identity.scope {
-                crate::words::Scope::Managed => Some("your organisation".into()),
-                crate::words::Scope::Bundled => Some("Codex".into()),
-                _ => is_synced.then(|| "your account's skill sync".into()),
-            };
+            installed.manager = holder.owner.map(Into::into);
             self.add(identity, installed, "");
         }
-        if agent == Agent::Claude {
-            for (name, file) in commands_in(&format!("{config}/commands")) {
-                self.add(Identity::in_config(config, &name, true, &self.locations), Installed::command(&file), "");
+        for root in plugins.iter().filter(|_| !finds_nested) {
+            if let Some(mut plugin) = agent.plugin_at(root, &mut self.problems) {
+                plugin.projects.extend(Identity::in_config(config, "", false, &self.layout).project);
+                self.add_plugin(agent, plugin);
             }
+        }
+        self.add_config(config, agent);
+    }
+
+    fn add_config(&mut self, config: &str, agent: Agent) {
+        if !Path::new(config).is_dir() {
+            return;
+        }
+        self.configs.insert(config.into());
+        for (name, file) in agent.command_folder(config).iter().flat_map(|folder| search::commands_in(folder, false)) {
+            self.add(Identity::in_config(config, &name, true, &self.layout), Installed::command(&file, agent), "");
         }
     }
 
-    /// The skill folders between two depths under `folder`. The search stops at each one.
-    pub(super) fn find_skills(&mut self, folder: &str, least: usize, most: usize, is_named: bool) -> Vec<String> {
-        let mut skills = Vec::new();
-        for found in (Search { least, most, is_named }).under(folder) {
-            match found {
-                Found::Skill(folder) => skills.push(folder),
-                Found::Stray(stray) => drop(self.strays.insert(stray)),
-                Found::Unreadable(path, cause) => drop(self.problems.insert(path, cause.to_string())),
-            }
+    fn mark_installed_in_project(&mut self, project: &str) {
+        let lock = format!("{project}/skills-lock.json");
+        if Path::new(&lock).is_file() {
+            let configs = Layout::agent_folder_names().map(|name| format!("{project}/{name}"));
+            self.mark_installed_by(&lock, &configs.collect::<Vec<_>>());
         }
-        skills
     }
 
-    fn mark_installer_managed(&mut self) {
-        let agents = format!("{}/.agents", self.locations.home);
-        let lock = self.read_json(&format!("{agents}/.skill-lock.json"));
+    /// Marks the skills that an installer's lock file names, in whichever of the config folders they are.
+    fn mark_installed_by(&mut self, lock: &str, configs: &[String]) {
+        let lock = self.problems.or_noted(lock, disk::read_json(lock));
         for (name, entry) in lock["skills"].as_object().into_iter().flatten() {
-            let copies = self.locations.claude.iter().chain([&agents]).map(|config| format!("{config}/skills/{name}"));
-            for skill in copies.filter_map(|folder| self.at(&folder)).collect::<Vec<_>>() {
+            let source = entry["source"].as_str().map_or("a repository".into(), privacy::without_credentials);
+            for skill in
+                configs.iter().filter_map(|config| self.at(&format!("{config}/skills/{name}"))).collect::<Vec<_>>()
+            {
                 if let Some(installed) = &mut self.skills[skill].installed {
-                    installed.manager =
-                        Some(format!("an installer (from {})", entry["source"].as_str().unwrap_or("a repository")));
+                    installed.manager = Some(format!("an installer (from {source})"));
                 }
             }
         }
     }
 }
 
-/// Each command file under `folder`, with its name. Subfolders join with `:`.
-pub(super) fn commands_in(folder: &str) -> Vec<(String, String)> {
-    let walk = WalkDir::new(folder).follow_links(true).max_depth(COMMAND_DEPTH).sort_by_file_name();
-    let files =
-        walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
-    let named = |file: String| {
-        let relative = paths::below(&file, folder).filter(|rest| !rest.is_empty()).unwrap_or(paths::name(&file));
-        Some((relative.strip_suffix(".md")?.replace('/', ":"), file))
-    };
-    files.filter_map(named).collect()
+/// Whether the agent that a config folder is named after finds skills deeper than `skills/NAME`.
+fn finds_nested_skills(config: &str) -> bool {
+    let owner = Agent::all().find(|agent| agent.facts().project_folders.contains(&paths::name(config)));
+    owner.is_none_or(|agent| agent.facts().skill_depth > 1)
 }

@@ -1,21 +1,19 @@
 //! Every skill that is known, on disk or only from transcripts, and the folders that lead to each.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::frontmatter::Document;
-use super::identity::{self, Identity};
-use super::settings::Settings;
+use super::identity::{Identity, SkillId};
+use super::layout::Layout;
+use super::search::Stray;
 use super::{MANIFEST, repository};
+use crate::agents::client::{Plugin, Problems};
+use crate::agents::{Agent, AgentSet};
+use crate::frontmatter::Document;
 use crate::locations::Locations;
-use crate::words::{Agent, Scope};
-use crate::{disk, paths};
-
-/// The client cuts a skill's text in the listing at this many characters.
-pub const LISTED_DESCRIPTION_CHARS: usize = 1536;
+use crate::paths;
 
 #[derive(Clone, Debug)]
 pub struct Skill {
@@ -32,11 +30,12 @@ pub struct Installed {
     pub real_root: String,
     /// Each copy of the folder with its plugin version, the installed one first.
     pub copies: Vec<(String, String)>,
-    pub agents: BTreeSet<Agent>,
-    pub plugin_root: Option<String>,
+    pub agents: AgentSet,
+    pub plugin: Option<Arc<Plugin>>,
     /// What would restore a deleted file, such as `the plugin kit@market`.
     pub manager: Option<String>,
-    pub disabled: bool,
+    /// It was found in a folder that the user named, where its plugin would not load it.
+    pub is_too_deep: bool,
     document: OnceLock<Document>,
 }
 
@@ -45,8 +44,8 @@ impl Installed {
         Self { manifest: format!("{folder}/{MANIFEST}"), agents: agent.into_iter().collect(), ..Self::default() }
     }
 
-    pub fn command(file: &str) -> Self {
-        Self { manifest: file.into(), is_command: true, agents: [Agent::Claude].into(), ..Self::default() }
+    pub fn command(file: &str, agent: Agent) -> Self {
+        Self { manifest: file.into(), is_command: true, agents: [agent].into_iter().collect(), ..Self::default() }
     }
 
     pub fn root(&self) -> &str {
@@ -56,20 +55,6 @@ impl Installed {
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| Document::read(&self.manifest))
     }
-}
-
-/// Something in a skills folder that looks like a skill and never loads.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stray {
-    pub path: String,
-    pub kind: StrayKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StrayKind {
-    BrokenLink,
-    WrongCase,
-    TooDeep,
 }
 
 /// A path traced to the skill that holds it.
@@ -83,42 +68,70 @@ pub struct Located<'inventory, 'path> {
 
 #[derive(Clone, Debug)]
 pub struct Inventory {
-    pub locations: Locations,
+    pub layout: Layout,
     pub skills: Vec<Skill>,
-    pub settings: Settings,
-    pub strays: BTreeSet<Stray>,
     /// The config folders of this machine that were searched and exist, such as `project/.claude`.
     pub configs: BTreeSet<String>,
-    /// Files that could not be read, each with the reason.
-    pub problems: BTreeMap<String, String>,
+    /// The plugins that load, one copy of each.
+    pub plugins: Vec<(Agent, Arc<Plugin>)>,
+    pub problems: Problems,
     /// Folders that were on `PATH` in an earlier run, and led into a skill.
     pub command_folders: BTreeSet<String>,
     /// The folders that the user named as holding skills.
     pub(super) named_folders: BTreeSet<String>,
-    pub(super) plugin_keys: BTreeMap<String, (String, String)>,
-    pub(super) visited: HashSet<String>,
-    projects: HashMap<String, Arc<str>>,
+    /// The folders that sessions worked in, and those above them in their projects.
+    pub(super) working_folders: HashSet<String>,
+    /// Folders in transcripts that have the shape of a skill's, and have been looked at.
+    pub(super) tried_folders: HashSet<String>,
+    pub(super) strays: BTreeSet<Stray>,
+    pub(super) projects: HashMap<String, Arc<str>>,
     by_folder: HashMap<String, (usize, String)>,
-    by_id: HashMap<String, usize>,
+    by_id: HashMap<SkillId, usize>,
 }
 
 impl Inventory {
     pub fn empty(locations: &Locations) -> Self {
         Self {
-            locations: locations.clone(),
+            layout: Layout::new(locations),
             skills: Vec::new(),
-            settings: Settings::default(),
-            strays: BTreeSet::new(),
             configs: BTreeSet::new(),
-            problems: BTreeMap::new(),
+            plugins: Vec::new(),
+            problems: Problems::default(),
             command_folders: BTreeSet::new(),
             named_folders: BTreeSet::new(),
-            plugin_keys: BTreeMap::new(),
-            visited: HashSet::default(),
+            working_folders: HashSet::default(),
+            tried_folders: HashSet::default(),
+            strays: BTreeSet::new(),
             projects: HashMap::default(),
             by_folder: HashMap::default(),
             by_id: HashMap::default(),
         }
+    }
+
+    pub fn locations(&self) -> &Locations {
+        &self.layout.locations
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Skill> {
+        self.by_id.get(id).map(|at| &self.skills[*at])
+    }
+
+    /// What looks like a skill, and is loaded by no agent or plugin.
+    pub fn strays(&self) -> impl Iterator<Item = &Stray> {
+        let is_loaded = |folder: &str| {
+            let skill = paths::real(folder).and_then(|real| self.at(&real));
+            skill.is_some_and(|skill| {
+                self.skills[skill].installed.as_ref().is_some_and(|installed| !installed.is_too_deep)
+            })
+        };
+        let meant_to_load = self.strays.iter().filter(|stray| !super::search::is_set_aside(paths::parent(&stray.path)));
+        meant_to_load
+            .filter(move |stray| !is_loaded(paths::parent(&stray.path)) || paths::name(&stray.path) != MANIFEST)
+    }
+
+    /// Whether the user named this very folder.
+    pub fn is_named(&self, folder: &str) -> bool {
+        self.named_folders.contains(folder)
     }
 
     pub fn installed(&self) -> impl Iterator<Item = (&Arc<Identity>, &Installed)> {
@@ -148,12 +161,7 @@ impl Inventory {
         self.by_folder.get(&*paths::key(folder)).map(|(skill, _)| *skill)
     }
 
-    /// The folders that sessions worked in, and those above them in their projects.
-    pub(super) fn working_folders(&self) -> impl Iterator<Item = &str> {
-        self.visited.iter().map(String::as_str).filter(|folder| !folder.ends_with('/'))
-    }
-
-    /// The project of a working folder that was given to [`Self::add_working_folder`].
+    /// The project of a working folder that has been added.
     pub fn project_of(&self, cwd: &str) -> Option<&Arc<str>> {
         self.projects.get(cwd)
     }
@@ -162,89 +170,15 @@ impl Inventory {
     pub fn checkout_of(&self, identity: &Identity, installed: &Installed) -> Option<String> {
         let real = &installed.real_root;
         // A home folder under version control does not make everything in it one checkout.
-        let is_below_home = |root: &&str| paths::below(&self.locations.home, root).is_none();
+        let is_below_home = |root: &&str| paths::below(&self.locations().home, root).is_none();
         let named = || paths::ancestors(installed.root()).find(|folder| self.named_folders.contains(*folder));
-        let plugin = installed.plugin_root.as_deref().filter(|_| installed.manager.is_none());
+        let plugin = installed.plugin.as_ref().filter(|plugin| !plugin.is_managed).map(|plugin| plugin.root.as_str());
         let outermost = [named(), plugin].into_iter().flatten().min_by_key(|folder| folder.len());
         let candidates = [repository::root(real), identity.project.as_deref(), outermost];
         candidates.into_iter().flatten().find(is_below_home).map(Into::into)
     }
 
-    /// The characters that a skill adds to the listing of every session it is offered in.
-    pub fn listing_chars(&self, identity: &Identity, installed: &Installed) -> usize {
-        let document = installed.document();
-        let name_only = "- \n".len() + identity.name.chars().count();
-        match self.settings.skill_overrides.get(&identity.name).map(String::as_str) {
-            _ if installed.disabled || document.is_on("disable-model-invocation") => 0,
-            Some("off" | "user-invocable-only") => 0,
-            Some("name-only") => name_only,
-            _ => name_only + ": ".len() + document.listed_description().chars().count().min(LISTED_DESCRIPTION_CHARS),
-        }
-    }
-
-    /// Adds the skills that a session started in `cwd` is offered.
-    pub fn add_working_folder(&mut self, cwd: &str) {
-        if !self.projects.contains_key(cwd) {
-            let project = repository::project_of(cwd, &self.locations.home);
-            self.add_project_skills(&repository::in_main_checkout(cwd));
-            self.add_project_skills(cwd);
-            self.projects.insert(cwd.into(), project.into());
-        }
-    }
-
-    /// Adds a folder that an agent said is a skill's. `real` is where it led at the time, and
-    /// `asked` the name it was called by.
-    pub fn add_announced(&mut self, folder: &str, real: Option<&str>, asked: Option<&str>) {
-        let known_real = real.and_then(|real| self.at(real));
-        let skill = self.at(folder).or(known_real).unwrap_or_else(|| {
-            let shape = [real, Some(folder)].into_iter().flatten().find_map(|spelling| {
-                identity::shape_of(spelling, &self.locations).filter(|shape| shape.folder == spelling)
-            });
-            let (mut identity, version) = match shape {
-                Some(shape) => (shape.identity, shape.version),
-                None => (self.identify_unshaped(folder, asked), super::plugins::version_in_cache(folder)),
-            };
-            if let Some(asked) = asked.filter(|asked| identity.scope == Scope::Plugin && asked.contains(':')) {
-                identity.name = format!("{}:{}", &asked[..asked.find(':').unwrap_or(0)], paths::name(folder));
-            }
-            self.add_seen(folder, version, identity)
-        });
-        for spelling in [Some(folder), real].into_iter().flatten() {
-            self.add_spelling(spelling, skill, "");
-        }
-    }
-
-    /// Adds the skill that holds `path`, if the path has the shape of an install.
-    pub fn add_holder_of(&mut self, path: &str) {
-        let Some(shape) = identity::shape_of(path, &self.locations).filter(|shape| shape.folder != path) else {
-            return;
-        };
-        let known_length = self.locate(path).map_or(0, |known| path.len() - known.file.len());
-        if known_length > shape.folder.len() || !self.visited.insert(format!("{}/", shape.folder)) {
-            return;
-        }
-        let is_plain_folder = Path::new(shape.folder).is_dir() && !Path::new(shape.folder).join(MANIFEST).exists();
-        if !is_plain_folder || self.by_id.contains_key(&shape.identity.id) {
-            self.add_seen(shape.folder, shape.version, shape.identity);
-        }
-    }
-
-    /// Adds a folder named in a transcript. It counts as installed if it is still there, unless it
-    /// is a leftover in a cache.
-    fn add_seen(&mut self, folder: &str, version: &str, identity: Identity) -> usize {
-        let is_cached = !version.is_empty() || identity.scope == Scope::Bundled;
-        let folders = [repository::in_main_checkout(folder), folder.into()];
-        let present =
-            folders.iter().find(|folder| Path::new(folder).is_absolute() && Path::new(folder).join(MANIFEST).is_file());
-        let skill = match present.filter(|_| !is_cached) {
-            Some(present) => self.add(identity, Installed::folder(present, None), version),
-            None => self.register(identity),
-        };
-        self.add_spelling(folder, skill, version);
-        skill
-    }
-
-    fn register(&mut self, identity: Identity) -> usize {
+    pub(super) fn register(&mut self, identity: Identity) -> usize {
         *self.by_id.entry(identity.id.clone()).or_insert_with(|| {
             self.skills.push(Skill { identity: identity.into(), installed: None });
             self.skills.len() - 1
@@ -257,9 +191,11 @@ impl Inventory {
         let real = paths::real_entry(&place).unwrap_or_else(|| place.clone());
         found.real_root.clone_from(&real);
         let skill = self.at(&real).unwrap_or_else(|| self.register(identity));
-        let (agents, is_command) = (found.agents.clone(), found.is_command);
+        let (agents, is_command) = (found.agents, found.is_command);
+        let is_too_deep = found.is_too_deep;
         let installed = self.skills[skill].installed.get_or_insert(found);
-        installed.agents.extend(agents);
+        installed.is_too_deep &= is_too_deep;
+        installed.agents.extend(agents.iter());
         if !is_command {
             self.add_spelling(&place, skill, version);
             self.add_spelling(&real, skill, version);
@@ -267,7 +203,7 @@ impl Inventory {
         skill
     }
 
-    fn add_spelling(&mut self, folder: &str, skill: usize, version: &str) {
+    pub(super) fn add_spelling(&mut self, folder: &str, skill: usize, version: &str) {
         if self.at(folder).is_some() {
             return;
         }
@@ -277,12 +213,5 @@ impl Inventory {
         {
             installed.copies.push((version.into(), folder.into()));
         }
-    }
-
-    pub(super) fn read_json(&mut self, path: &str) -> serde_json::Value {
-        disk::read_json(path).unwrap_or_else(|error| {
-            self.problems.insert(path.into(), error.to_string());
-            serde_json::Value::Null
-        })
     }
 }

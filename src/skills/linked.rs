@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use crate::memo::Memo;
 use crate::paths;
-use crate::remembered::Remembered;
 
 /// The folders that exist, each once: `/bin` is often a link to `/usr/bin`.
 pub fn distinct_folders<'a>(listed: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -18,7 +18,7 @@ pub fn distinct_folders<'a>(listed: impl Iterator<Item = &'a String>) -> Vec<Str
 
 /// The name and target of each link that leaves a folder.
 pub fn commands_in(folder: &str) -> Vec<(String, String)> {
-    static FOLDERS: LazyLock<Remembered<Vec<(String, String)>>> = LazyLock::new(Remembered::default);
+    static FOLDERS: LazyLock<Memo<Vec<(String, String)>>> = LazyLock::new(Memo::default);
     FOLDERS.get(folder, || {
         let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
         let links: Vec<_> = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())).collect();

@@ -1,11 +1,14 @@
-//! What is on disk: which skills exist, what their frontmatter says, and who refers to which file.
+//! What is on disk: which skills exist, how each agent lists them, and who refers to which file.
 
+mod announced;
 mod discovery;
 mod folders;
-pub mod frontmatter;
 pub mod identity;
 mod inventory;
+pub mod layout;
 pub mod linked;
+pub mod listing;
+pub mod mentions;
 pub mod near_miss;
 pub mod path_words;
 mod plugins;
@@ -14,11 +17,11 @@ pub mod repository;
 pub mod resources;
 pub mod roles;
 mod search;
-pub mod settings;
 pub mod stem_search;
 pub mod surroundings;
 
-pub use identity::Identity;
-pub use inventory::{Installed, Inventory, LISTED_DESCRIPTION_CHARS, Located, Skill, Stray, StrayKind};
+pub use identity::{Identity, SkillId};
+pub use inventory::{Installed, Inventory, Located, Skill};
+pub use search::{Stray, StrayKind, is_set_aside};
 
-pub const MANIFEST: &str = "SKILL.md";
+pub use crate::file_kinds::MANIFEST;

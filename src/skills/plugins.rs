@@ -1,158 +1,114 @@
-//! Finds the skills and commands of installed plugins, in every version still on disk.
+//! Adds the skills and commands of plugins, in every version still on disk.
 
-use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use serde_json::Value;
-
-use super::discovery::commands_in;
-use super::identity::Identity;
+use super::MANIFEST;
+use super::identity::{self, Identity};
 use super::inventory::{Installed, Inventory};
-use crate::remembered::Remembered;
-use crate::words::{Agent, Scope};
-use crate::{disk, paths};
+use super::search::{self, Found, SkillSearch, Stray, StrayKind};
+use crate::agents::Agent;
+use crate::agents::client::{Plugin, Problems};
+use crate::frontmatter::Document;
+use crate::memo::Memo;
+use crate::paths;
+use crate::words::Scope;
 
-const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+/// A skill this far under a plugin's folder of skills is reported as too deep to load.
+const STRAY_DEPTH: usize = 3;
 
-struct Plugin<'a> {
-    marketplace: &'a str,
-    name: &'a str,
-    agent: Agent,
-    /// Its entry in the marketplace, which may list skills that its own manifest does not.
-    entry: &'a Value,
+/// The plugin that holds a skill, if no installer knows of it.
+pub(super) fn holding(skill: &str) -> Option<(Agent, Arc<Plugin>)> {
+    static FOLDERS: LazyLock<Memo<Option<(Agent, Arc<Plugin>)>>> = LazyLock::new(Default::default);
+    let at = |folder: &str| {
+        Agent::all().find_map(|agent| Some((agent, agent.plugin_at(folder, &mut Problems::default())?.into())))
+    };
+    paths::ancestors(skill).take(5).find_map(|folder| FOLDERS.get(folder, || at(folder)))
 }
 
-/// The folder of the plugin that holds a skill.
-pub(super) fn root_above(skill: &str) -> Option<&str> {
-    static FOLDERS: LazyLock<Remembered<bool>> = LazyLock::new(Default::default);
-    let is_root = |folder: &str| MANIFESTS.iter().any(|name| Path::new(folder).join(name).is_file());
-    paths::ancestors(skill).take(4).find(|folder| FOLDERS.get(folder, || is_root(folder)))
-}
-
-fn paths_listed(value: &Value) -> impl Iterator<Item = &str> {
-    disk::items(value).iter().filter_map(Value::as_str)
+/// Whether a plugin loads the skill in `folder`.
+pub(super) fn loads(agent: Agent, plugin: &Plugin, folder: &str) -> bool {
+    let mut holders = paths::ancestors(folder).take(agent.facts().skill_depth + 1);
+    holders.any(|holder| plugin.skill_folders.iter().any(|listed| listed == holder))
 }
 
 impl Inventory {
-    pub(super) fn add_plugins(&mut self) {
-        for config in self.locations.claude.clone() {
-            self.add_claude_plugins(&config);
-        }
-        let cache = format!("{}/plugins/cache", self.locations.codex);
-        for marketplace in &disk::names_in(&cache) {
-            for name in &disk::names_in(format!("{cache}/{marketplace}")) {
-                let mut versions = versions_in(&format!("{cache}/{marketplace}/{name}"));
-                versions.sort_by_cached_key(|root| {
-                    std::cmp::Reverse(Path::new(root).metadata().and_then(|m| m.modified()).ok())
-                });
-                let plugin = Plugin { marketplace, name, agent: Agent::Codex, entry: &Value::Null };
-                for (index, root) in versions.iter().enumerate() {
-                    self.add_plugin(&plugin, root, index == 0);
-                }
-            }
-        }
-    }
-
-    fn add_claude_plugins(&mut self, config: &str) {
-        let installed = self.read_json(&format!("{config}/plugins/installed_plugins.json"));
-        let marketplaces = self.read_json(&format!("{config}/plugins/known_marketplaces.json"));
-        for (key, records) in installed["plugins"].as_object().into_iter().flatten() {
-            let (name, marketplace) = key.rsplit_once('@').unwrap_or((key, ""));
-            let location = marketplaces[marketplace]["installLocation"].as_str().map(paths::clean);
-            let catalogue =
-                location.as_ref().map(|at| self.read_json(&format!("{at}/.claude-plugin/marketplace.json")));
-            let mut entries = catalogue.iter().flat_map(|catalogue| catalogue["plugins"].as_array()).flatten();
-            let entry = entries.find(|entry| entry["name"] == name).unwrap_or(&Value::Null);
-            let plugin = Plugin { marketplace, name, agent: Agent::Claude, entry };
-            for record in disk::items(records) {
-                let Some(root) = record["installPath"].as_str().map(paths::clean) else { continue };
-                self.add_plugin(&plugin, &root, true);
-                if root.contains("/plugins/cache/") && paths::name(paths::parent(&root)) == name {
-                    for other in versions_in(paths::parent(&root)) {
-                        self.add_plugin(&plugin, &other, false);
-                    }
-                }
-            }
-            // A marketplace that is a local folder loads from that folder.
-            if let Some(source) = entry["source"].as_str().and_then(|source| paths::resolve(source, location.as_ref()?))
-            {
-                self.add_plugin(&plugin, &source, false);
-            }
-        }
-    }
-
     /// Adds one copy of a plugin. A copy that is not the current one adds no skill of its own.
-    fn add_plugin(&mut self, plugin: &Plugin, root: &str, is_current: bool) {
-        let manifest = self.plugin_manifest(root);
-        let prefix = manifest["name"].as_str().unwrap_or(plugin.name);
-        self.plugin_keys.entry(prefix.into()).or_insert((plugin.marketplace.into(), plugin.name.into()));
-        let key = format!("{}@{}", plugin.name, plugin.marketplace);
-        let disabled = self.settings.enabled_plugins.get(&key) == Some(&false);
-        let listed = |kind: &str| -> Vec<String> {
-            let listed = paths_listed(&manifest[kind]).chain(paths_listed(&plugin.entry[kind]));
-            // A marketplace entry that names skills picks them from a folder shared with other plugins.
-            let usual = plugin.entry[kind].is_null().then_some(kind);
-            listed.chain(usual).filter_map(|path| paths::resolve(path, root)).collect()
-        };
-        let mut found = Vec::new();
-        for folder in listed("skills").iter().flat_map(|folder| self.find_skills(folder, 0, 1, false)) {
-            let name = if folder == root { plugin.name } else { paths::name(&folder) };
-            found.push((Scope::Plugin, name.to_owned(), Installed::folder(&folder, Some(plugin.agent))));
-        }
-        for (name, file) in listed("commands").iter().flat_map(|folder| commands_in(folder)) {
-            found.push((Scope::Command, name, Installed::command(&file)));
-        }
-        for (scope, name, mut installed) in found {
-            let identity = Identity::in_plugin(scope, plugin.marketplace, plugin.name, prefix, &name);
-            if is_current || self.installed().any(|(known, _)| known.id == identity.id) {
-                installed.plugin_root = Some(root.into());
-                installed.manager = Some(format!("the plugin {key}"));
-                installed.disabled = disabled;
-                self.add(identity, installed, version_in_cache(root));
+    pub(super) fn add_plugin(&mut self, agent: Agent, plugin: Plugin) {
+        let (plugin, mut found) = (Arc::new(plugin), Vec::new());
+        let depth = agent.facts().skill_depth;
+        for holder in &plugin.skill_folders {
+            let most = if *holder == plugin.root { depth } else { depth.max(STRAY_DEPTH) };
+            for folder in
+                self.find_skills(holder, SkillSearch { least: 0, most, is_named: false, finds_nested: false }).0
+            {
+                if !loads(agent, &plugin, &folder) {
+                    self.strays.extend(
+                        plugin
+                            .is_current
+                            .then(|| Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep }),
+                    );
+                    continue;
+                }
+                let own_name = || Document::read(&format!("{folder}/{MANIFEST}")).text_of("name").map(str::to_owned);
+                let name = if folder == plugin.root {
+                    own_name().unwrap_or(plugin.name.clone())
+                } else {
+                    paths::name(&folder).into()
+                };
+                found.push((Scope::Plugin, name, Installed::folder(&folder, Some(agent))));
             }
         }
+        for (path, given_name) in &plugin.commands {
+            for (name, file) in search::commands_in(path, true) {
+                found.push((Scope::Command, given_name.clone().unwrap_or(name), Installed::command(&file, agent)));
+            }
+        }
+        let is_cached = plugin.is_managed && paths::name(paths::parent(&plugin.root)) == plugin.name;
+        for (scope, name, mut installed) in found {
+            let identity = Identity::in_plugin(scope, &plugin.marketplace, &plugin.name, &plugin.prefix, &name);
+            if plugin.is_current || self.get(&identity.id).is_some_and(|known| known.installed.is_some()) {
+                installed.manager = plugin.is_managed.then(|| format!("the plugin {}", plugin.key()));
+                installed.plugin = Some(plugin.clone());
+                self.add(identity, installed, if is_cached { paths::name(&plugin.root) } else { "" });
+            }
+        }
+        self.plugins.extend(plugin.is_current.then_some((agent, plugin)));
     }
 
-    fn plugin_manifest(&mut self, root: &str) -> Value {
-        MANIFESTS
-            .iter()
-            .map(|name| self.read_json(&format!("{root}/{name}")))
-            .find(Value::is_object)
-            .unwrap_or_default()
+    /// The skills that a search finds, and the folders that may be plugins.
+    pub(super) fn find_skills(&mut self, folder: &str, search: SkillSearch) -> (Vec<String>, Vec<String>) {
+        let (mut skills, mut plugins) = (Vec::new(), Vec::new());
+        for found in search.under(folder) {
+            match found {
+                Found::Skill(folder) => skills.push(folder),
+                Found::Plugin(folder) => plugins.push(folder),
+                Found::Stray(stray) => drop(self.strays.insert(stray)),
+                Found::Unreadable(path, cause) => drop(self.problems.0.insert(path, cause.to_string())),
+            }
+        }
+        (skills, plugins)
     }
 
     /// Names a skill whose path has no usual shape: it may be a plugin's, loaded from anywhere.
-    pub(super) fn identify_unshaped(&mut self, folder: &str, asked: Option<&str>) -> Identity {
-        let name = paths::name(folder);
-        let from_disk =
-            root_above(folder).and_then(|root| Some(self.plugin_manifest(root)["name"].as_str()?.to_owned()));
+    pub(super) fn identify_unshaped(&self, folder: &str, asked: Option<&str>) -> Identity {
+        let (name, on_disk) = (paths::name(folder), holding(folder));
         let from_call =
             asked.filter(|asked| *asked != name).and_then(|asked| asked.split_once(':')).map(|(prefix, _)| prefix);
-        let prefix = from_disk.as_deref().or(from_call);
-        match (cache_parts(folder), prefix) {
-            (Some([marketplace, plugin, _]), _) => {
+        let prefix = on_disk.as_ref().map(|(_, plugin)| plugin.prefix.as_str()).or(from_call);
+        match (identity::cache_parts(folder), prefix) {
+            (Some([marketplace, plugin, version]), _) => {
+                // A plugin that is one skill has it at its root, which is named after its version.
+                let is_root = paths::ends_with(folder, &format!("{plugin}/{version}"));
+                let name = if is_root { asked.map_or(plugin, identity::unprefixed) } else { name };
                 Identity::in_plugin(Scope::Plugin, marketplace, plugin, prefix.unwrap_or(plugin), name)
             }
             (None, Some(prefix)) => {
-                let (marketplace, plugin) = self.plugin_keys.get(prefix).map_or(("local", prefix), |(m, p)| (m, p));
+                let installed = self.plugins.iter().map(|(_, plugin)| plugin).find(|plugin| plugin.prefix == prefix);
+                let (marketplace, plugin) =
+                    installed.map_or(("local", prefix), |plugin| (&plugin.marketplace, &plugin.name));
                 Identity::in_plugin(Scope::Plugin, marketplace, plugin, prefix, name)
             }
-            (None, None) => Identity::elsewhere(folder, &self.locations),
+            (None, None) => Identity::elsewhere(folder, self.locations()),
         }
     }
-}
-
-/// The marketplace, plugin and version that a path in a plugin cache spells.
-fn cache_parts(path: &str) -> Option<[&str; 3]> {
-    let mut parts = path.rsplit_once("/plugins/cache/")?.1.split('/');
-    Some([parts.next()?, parts.next()?, parts.next()?])
-}
-
-fn versions_in(folder: &str) -> Vec<String> {
-    let roots = disk::names_in(folder).into_iter().map(|version| format!("{folder}/{version}"));
-    roots.filter(|root| Path::new(root).is_dir()).collect()
-}
-
-pub(super) fn version_in_cache(path: &str) -> &str {
-    cache_parts(path).map_or("", |[_, _, version]| version)
 }

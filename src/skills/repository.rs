@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::remembered::Remembered;
+use crate::memo::Memo;
 use crate::{disk, paths};
 
 const WORKTREES: &str = "/.claude/worktrees/";
@@ -22,7 +22,7 @@ pub fn existing_part(path: &str) -> Option<&str> {
 
 /// The same place in the main checkout, when `path` is in a worktree.
 pub fn in_main_checkout(path: &str) -> String {
-    static FOLDERS: LazyLock<Remembered<String>> = LazyLock::new(Default::default);
+    static FOLDERS: LazyLock<Memo<String>> = LazyLock::new(Default::default);
     FOLDERS.get(path, || leave_worktrees(path.into()))
 }
 
@@ -56,4 +56,22 @@ fn without_codex_worktree_id(path: &str) -> String {
 pub fn project_of(cwd: &str, home: &str) -> String {
     // A home folder under version control does not make everything in it one project.
     in_main_checkout(root(cwd).filter(|root| paths::below(home, root).is_none()).unwrap_or(cwd))
+}
+
+/// Whether git tracks a file. Its index spells out each tracked path, in the versions that are the default.
+pub fn is_checked_in(file: &str) -> bool {
+    let file = paths::real(file).unwrap_or_else(|| file.into());
+    let in_index =
+        |checkout: &str| {
+            let link = crate::disk::read_text(format!("{checkout}/.git")).ok();
+            let linked = link.and_then(|link| paths::resolve(link.strip_prefix("gitdir:")?.trim(), checkout));
+            let index = std::fs::read(format!("{}/index", linked.unwrap_or(format!("{checkout}/.git")))).ok()?;
+            let relative = paths::below(&file, checkout)?;
+            let mut places = memchr::memmem::find_iter(&index, relative.as_bytes());
+            // The byte before a path ends its length, which tells it from the end of a longer path.
+            Some(places.any(|at| {
+                index.get(at + relative.len()) == Some(&0) && at > 0 && index[at - 1] == relative.len() as u8
+            }))
+        };
+    root(paths::parent(&file)).and_then(in_index).unwrap_or(false)
 }

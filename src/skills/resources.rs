@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::folders::{self, Entry, Folder};
-use super::frontmatter::Syntax;
 use super::roles::Role;
 use super::{Installed, Inventory, MANIFEST};
-use crate::calendar::{self, Instant};
+use crate::calendar::{self, Timestamp};
+use crate::frontmatter::Syntax;
 use crate::{disk, file_kinds, paths};
 
-/// Past this many files a skill's listing stops, and nothing in it is called an orphan.
+/// Past this many files a skill's list stops, and nothing in it is called an orphan.
 pub const MAX_FILES: usize = 50_000;
 const MAX_DEPTH: usize = 32;
 
@@ -29,9 +29,9 @@ pub struct Resource {
     pub exact_path: PathBuf,
     pub role: Role,
     pub bytes: u64,
-    pub modified: Instant,
+    pub modified: Timestamp,
     /// The earlier of its birth and modification times.
-    pub appeared: Instant,
+    pub appeared: Timestamp,
     /// Where it really is, when a link inside the skill leads to it.
     pub target: Option<String>,
     pub has_hard_links: bool,
@@ -51,7 +51,7 @@ impl Resource {
 }
 
 #[derive(Debug, Default)]
-pub struct Listing {
+pub struct FileList {
     pub resources: Vec<Resource>,
     pub broken_links: Vec<String>,
     /// Why some files are missing from it.
@@ -60,7 +60,7 @@ pub struct Listing {
     pub nested: HashSet<String>,
 }
 
-impl Listing {
+impl FileList {
     pub fn get(&self, file: &str) -> Option<&Resource> {
         Some(&self.resources[self.resources.binary_search_by(|resource| resource.file.as_str().cmp(file)).ok()?])
     }
@@ -87,26 +87,26 @@ impl Listing {
     }
 }
 
-pub fn list(installed: &Installed, inventory: &Inventory) -> Listing {
-    let mut walk = Walk { inventory, installed, listing: Listing::default(), followed: HashSet::default() };
+pub fn list(installed: &Installed, inventory: &Inventory) -> FileList {
+    let mut walk = Walk { inventory, installed, files: FileList::default(), followed: HashSet::default() };
     match Folder::open(installed.root().into(), installed.real_root.clone()) {
         Ok(root) => walk.take(&[&root], &root),
-        Err(_) => walk.listing.gap = Some("its folder cannot be read".into()),
+        Err(_) => walk.files.gap = Some("its folder cannot be read".into()),
     }
-    walk.listing.resources.sort_unstable_by(|a, b| a.file.cmp(&b.file));
-    let count = walk.listing.resources.len();
-    walk.listing.resources.dedup_by(|a, b| a.file == b.file);
-    if walk.listing.resources.len() < count {
-        walk.listing.gap = Some("two of its files have names that differ only in bytes that are not text".into());
+    walk.files.resources.sort_unstable_by(|a, b| a.file.cmp(&b.file));
+    let count = walk.files.resources.len();
+    walk.files.resources.dedup_by(|a, b| a.file == b.file);
+    if walk.files.resources.len() < count {
+        walk.files.gap = Some("two of its files have names that differ only in bytes that are not text".into());
     }
-    walk.listing.mark_nested_parts();
-    walk.listing
+    walk.files.mark_nested_parts();
+    walk.files
 }
 
 struct Walk<'a> {
     inventory: &'a Inventory,
     installed: &'a Installed,
-    listing: Listing,
+    files: FileList,
     /// Where the links to folders have led so far.
     followed: HashSet<String>,
 }
@@ -117,11 +117,11 @@ impl Walk<'_> {
         for entry in &folder.entries {
             let file = paths::below(&folder.path_of(entry), self.installed.root()).unwrap_or_default().to_owned();
             match entry.kind {
-                _ if self.listing.resources.len() == MAX_FILES => {
-                    self.listing.gap = Some(format!("the skill has over {MAX_FILES} files"));
+                _ if self.files.resources.len() == MAX_FILES => {
+                    self.files.gap = Some(format!("the skill has over {MAX_FILES} files"));
                     return;
                 }
-                None => self.listing.broken_links.push(file),
+                None => self.files.broken_links.push(file),
                 Some(kind) if kind.is_file() => self.add(file, folder, entry),
                 Some(kind) if kind.is_dir() => self.enter(file, way, folder, entry),
                 Some(_) => {}
@@ -142,22 +142,22 @@ impl Walk<'_> {
             Some(inner) if inner.has(MANIFEST) && self.inventory.at(&inner.path).is_some() => {}
             Some(inner) if inner.is_dependencies() => self.add(file + "/", folder, entry),
             Some(inner) => self.take(&[way, &[&inner]].concat(), &inner),
-            None => self.listing.gap = Some(format!("{file} cannot be read")),
+            None => self.files.gap = Some(format!("{file} cannot be read")),
         }
     }
 
     fn add(&mut self, file: String, folder: &Folder, entry: &Entry) {
         let Ok(metadata) = entry.metadata() else {
-            self.listing.gap = Some(format!("{file} cannot be read"));
+            self.files.gap = Some(format!("{file} cannot be read"));
             return;
         };
         let times = [metadata.created(), metadata.modified()].into_iter().flatten();
         let real = folder.real_path_of(entry);
         let is_linked = paths::below(&real, &self.installed.real_root) != Some(file.trim_end_matches('/'));
-        self.listing.resources.push(Resource {
+        self.files.resources.push(Resource {
             exact_path: entry.exact_path(),
             role: Role::of(&file),
-            modified: metadata.modified().map_or(Instant::MAX, calendar::of_system_time),
+            modified: metadata.modified().map_or(Timestamp::MAX, calendar::of_system_time),
             has_hard_links: disk::has_hard_links(&metadata),
             bytes: if metadata.is_file() { metadata.len() } else { 0 },
             appeared: times.map(calendar::of_system_time).min().unwrap_or_default(),

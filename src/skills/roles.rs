@@ -161,7 +161,8 @@ impl Role {
 pub fn is_named_like_settings(file: &str) -> bool {
     let stem = paths::split_extension(paths::name(file)).0;
     let says_so = stem.split(['-', '_', '.']).any(|word| is_among(word, "config settings manifest meta lock"));
-    is_structured(file) && !file.contains('/') && (says_so || stem.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    let is_settings = is_structured(file) && (says_so || stem.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    !file.contains('/') && (is_settings || has_ending(file, "marker flag stamp"))
 }
 
 pub fn is_build_manifest(file: &str) -> bool {

@@ -6,24 +6,51 @@ use rayon::prelude::*;
 
 use super::MANIFEST;
 use super::folders::{self, Entry, Folder};
-use super::inventory::{Stray, StrayKind};
 use crate::paths;
 
-pub struct Search {
+/// Something in a skills folder that looks like a skill and never loads.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stray {
+    pub path: String,
+    pub kind: StrayKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StrayKind {
+    BrokenLink,
+    WrongCase,
+    TooDeep,
+}
+
+/// Whether a folder is under `skills` in a group that people use to keep a skill from loading.
+pub fn is_set_aside(folder: &str) -> bool {
+    const WORDS: &str = "archive archived archives disabled deprecated retired inactive old backup backups bak trash draft drafts wip unused legacy off template templates";
+    let groups = folder.rsplit_once("/skills/").map_or("", |(_, rest)| paths::parent(rest));
+    let has_word = |group: &str| {
+        group.split(['-', '_', '.']).any(|word| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    groups.split('/').any(|group| group.starts_with(['_', '.']) || has_word(group))
+}
+
+pub struct SkillSearch {
     /// The depths at which a skill's folder may lie.
     pub least: usize,
     pub most: usize,
     /// The user named the tree, so it may be a whole repository.
     pub is_named: bool,
+    /// It goes on inside a skill.
+    pub finds_nested: bool,
 }
 
 pub enum Found {
     Skill(String),
+    /// A folder that may be a plugin, going by the manifest's folder in it.
+    Plugin(String),
     Stray(Stray),
     Unreadable(String, io::Error),
 }
 
-impl Search {
+impl SkillSearch {
     pub fn under(&self, top: &str) -> Vec<Found> {
         match Folder::open(top.into(), paths::real(top).unwrap_or_default()) {
             Ok(top) => self.within(&[], &top),
@@ -35,10 +62,13 @@ impl Search {
     fn within(&self, above: &[&Folder], folder: &Folder) -> Vec<Found> {
         let (depth, mut found) = (above.len(), Vec::new());
         let is_copies = self.is_named && paths::ends_with(&folder.path, ".claude/worktrees");
+        let is_plugin = depth == 1
+            && folder.entries.iter().any(|entry| entry.name.starts_with('.') && entry.name.ends_with("-plugin"));
+        found.extend(is_plugin.then(|| Found::Plugin(folder.path.clone())));
         if depth >= self.least && folder.has(MANIFEST) {
             found.push(Found::Skill(folder.path.clone()));
             // A repository may be a skill and hold more of them.
-            if !(self.is_named && folder.has("skills")) {
+            if !self.finds_nested && !(self.is_named && folder.has("skills")) {
                 return found;
             }
         } else if depth > 0 && (folder.is_dependencies() || is_copies) {
@@ -61,7 +91,7 @@ impl Search {
             return vec![Found::Stray(Stray { path: folder.path_of(entry), kind: StrayKind::BrokenLink })];
         }
         let leads_back = |target: &String| folders::leads_back(target, way.iter().copied());
-        if !entry.is_folder() {
+        if !entry.is_folder() || (self.finds_nested && entry.name.starts_with('.')) {
             return Vec::new();
         }
         match folder.enter(entry) {
@@ -73,4 +103,30 @@ impl Search {
             Err(error) => vec![Found::Unreadable(folder.path_of(entry), error)],
         }
     }
+}
+
+/// Each command file at or under a path, with its name. Subfolders join with `:`. A folder with a
+/// `SKILL.md` is one command. In a plugin it takes in all that is under it, and elsewhere only its own files.
+pub fn commands_in(folder: &str, is_plugin: bool) -> Vec<(String, String)> {
+    const DEPTH: usize = 6;
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(DEPTH).sort_by_file_name();
+    let files: Vec<String> = walk
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| paths::of(entry.path()))
+        .collect();
+    let skills: Vec<&str> =
+        files.iter().filter(|file| paths::name(file) == MANIFEST).map(|file| paths::parent(file)).collect();
+    let named = |file: &String| {
+        let relative = paths::below(file, folder).filter(|rest| !rest.is_empty()).unwrap_or(paths::name(file));
+        let is_in =
+            |skill: &&str| if is_plugin { paths::below(file, skill).is_some() } else { paths::parent(file) == *skill };
+        let name = match relative.strip_suffix(&format!("/{MANIFEST}")) {
+            Some(skill) => skill,
+            None => relative.strip_suffix(".md").filter(|_| !skills.iter().any(is_in))?,
+        };
+        Some((name.replace('/', ":"), file.clone()))
+    };
+    files.iter().filter_map(named).collect()
 }

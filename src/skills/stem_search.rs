@@ -121,7 +121,7 @@ pub fn search(
     if wanted.is_empty() {
         return Vec::new();
     }
-    let resource = |(skill, file): Position| &graph.skills[skill].listing.resources[file];
+    let resource = |(skill, file): Position| &graph.skills[skill].files.resources[file];
     let mut texts: Vec<String> = wanted.iter().map(|position| stem_of(&resource(*position).file)).collect();
     texts.extend(wanted.iter().map(|(skill, _)| name_of(&graph.skills[*skill])));
     texts.sort_unstable();
@@ -187,7 +187,7 @@ impl<'a> Places<'a> {
             .enumerate()
             .flat_map(|(at, skill)| (0..skill.contents.len()).map(move |file| (at, file)));
         let search = |(at, file): Position| {
-            let (skill, resource) = (&graph.skills[at], &graph.skills[at].listing.resources[file]);
+            let (skill, resource) = (&graph.skills[at], &graph.skills[at].files.resources[file]);
             let is_aside = file_kinds::is_changelog(&resource.file)
                 || (file_kinds::is_readme(&resource.file) && !led.contains(&(at, file)));
             let found = match skill.contents[file] {
@@ -200,14 +200,13 @@ impl<'a> Places<'a> {
         // Many skills have a `best-practices.md`, and each means its own.
         let mut owners: HashMap<usize, HashSet<String>> = HashMap::default();
         for skill in &graph.skills {
-            for stem in
-                skill.listing.resources.iter().filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)))
+            for stem in skill.files.resources.iter().filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)))
             {
                 owners.entry(*stem).or_default().insert(name_of(skill));
             }
         }
         for ((at, file), found) in files.collect::<Vec<_>>().into_par_iter().filter_map(search).collect::<Vec<_>>() {
-            let (skill, name) = (&graph.skills[at], &graph.skills[at].listing.resources[file].file);
+            let (skill, name) = (&graph.skills[at], &graph.skills[at].files.resources[file].file);
             let from_outside = || format!("{}'s {name}", identity::unprefixed(&skill.identity.name));
             let own = self.own.entry(at).or_default();
             let checkout = skill.checkout.as_deref().map(|top| self.checkouts.entry(top).or_default());
@@ -252,12 +251,12 @@ impl<'a> Places<'a> {
         let found: Vec<_> = surroundings.texts.par_iter().map(|text| stems.in_text(&text.text)).collect();
         for (text, found) in surroundings.texts.iter().zip(found) {
             for seen in self.around(text.checkout.as_deref()) {
-                seen.add_text(&found.all, || inventory.locations.abbreviate(text.shown_path()));
+                seen.add_text(&found.all, || inventory.locations().abbreviate(text.shown_path()));
             }
         }
         for (path, checkout) in &surroundings.unreadable {
             for seen in self.around(checkout.as_deref()) {
-                seen.unreadable.get_or_insert_with(|| inventory.locations.abbreviate(path));
+                seen.unreadable.get_or_insert_with(|| inventory.locations().abbreviate(path));
             }
         }
     }
@@ -284,7 +283,7 @@ fn search_file(path: &Path, stems: &Stems) -> Option<InText> {
 /// Searches what version control would keep of a checkout, outside its skills.
 fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
     let (mut seen, mut files) = (Seen::default(), Vec::new());
-    let shown = |path: &Path| inventory.locations.abbreviate(&paths::of(path));
+    let shown = |path: &Path| inventory.locations().abbreviate(&paths::of(path));
     let mut walk = WalkBuilder::new(top);
     walk.standard_filters(false).git_ignore(true).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
         !entry.file_type().is_some_and(|kind| kind.is_dir())

@@ -8,24 +8,22 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
-use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::layout::Layout;
 use super::path_words::{self, Style};
 use super::roles::{MEMORY_FILES, Role};
-use super::{Identity, Installed, Inventory, linked, settings};
+use super::{Identity, Installed, Inventory, linked};
+use crate::agents::Agent;
 use crate::words::Scope;
 use crate::{disk, file_kinds, paths};
 
 const CONFIG_FOLDERS: [&str; 7] = ["agents", "commands", "hooks", "rules", "output-styles", "workflows", "prompts"];
-const CONFIG_FILES: [&str; 5] = ["hooks.json", ".claude-plugin/plugin.json", ".mcp.json", "config.toml", STATE_FILE];
 const PLUGIN_FOLDERS: [&str; 5] = ["scripts", "bin", "lib", "references", "shared"];
 const PROJECT_FILES: [&str; 4] = ["package.json", "Makefile", "justfile", ".pre-commit-config.yaml"];
 const PROJECT_FOLDERS: [&str; 3] = [".github/workflows", ".husky", ".githooks"];
 /// People link commands into these, though a hook or cron job may not have them on its `PATH`.
 const COMMAND_FOLDERS: [&str; 2] = ["bin", ".local/bin"];
-/// Claude Code keeps its MCP servers here, among much that is no business of ours.
-const STATE_FILE: &str = ".claude.json";
 
 const MAX_FILES_IN_FOLDER: usize = 5_000;
 const MAX_STEPS: usize = 3;
@@ -67,11 +65,15 @@ impl OutsideText {
         static PERMISSION: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#""additionalDirectories"\s*:\s*\[[^\]]*\]|"[A-Z]\w*\((?:[^"\\\n]|\\.)*\)""#).unwrap()
         });
-        if !settings::FILE_NAMES.contains(&paths::name(&self.path)) {
+        if !settings_files().any(|file| file == paths::name(&self.path)) {
             return self.text.as_str().into();
         }
         PERMISSION.replace_all(&self.text, |found: &regex::Captures| found[0].replace(|c| c != '\n', ""))
     }
+}
+
+fn settings_files() -> impl Iterator<Item = &'static str> {
+    Agent::all().flat_map(|agent| agent.facts().settings_files).copied()
 }
 
 /// A folder of configuration: the user's, a project's, a plugin, or a checkout of skills.
@@ -106,7 +108,7 @@ struct Listed {
 impl Surroundings {
     /// `skills` are the installed skill folders, each with its checkout.
     pub fn read(inventory: &Inventory, skills: &[(&Identity, &Installed, Option<&str>)]) -> Self {
-        let (roots, home) = (roots(inventory, skills), inventory.locations.home.as_str());
+        let (roots, home) = (roots(inventory, skills), inventory.locations().home.as_str());
         let listed: Vec<_> =
             roots.par_iter().map(|(folder, root)| (*folder, root, root.list(folder, inventory))).collect();
         let (mut all, mut wanted) = (Self::default(), Vec::new());
@@ -147,6 +149,22 @@ impl Surroundings {
             }
             wanted = next;
         }
+        let mixed = Agent::all()
+            .filter(|_| !inventory.configs.is_empty())
+            .filter_map(|agent| agent.mixed_settings(inventory.locations()));
+        for (path, text) in mixed {
+            match text {
+                Ok(text) => all.texts.push(OutsideText {
+                    path,
+                    text,
+                    style: Style::Hook,
+                    close_skills: Vec::new(),
+                    checkout: None,
+                    origin: None,
+                }),
+                Err(_) => all.unreadable.push((path, None)),
+            }
+        }
         all.links.extend(linked_commands(inventory));
         all.links.retain(|link| inventory.locate(&link.target).is_some());
         all.links.sort_unstable();
@@ -161,7 +179,7 @@ fn roots<'a>(
     skills: &[(&'a Identity, &'a Installed, Option<&'a str>)],
 ) -> BTreeMap<&'a str, Root<'a>> {
     let mut roots: BTreeMap<&str, Root> = BTreeMap::new();
-    for folder in inventory.working_folders() {
+    for folder in &inventory.working_folders {
         roots.insert(folder, Root { checkout: Some(folder), ..Root::default() });
     }
     for config in &inventory.configs {
@@ -171,11 +189,14 @@ fn roots<'a>(
         });
         roots.insert(config, Root { is_config: true, checkout, ..Root::default() });
     }
+    for (_, plugin) in &inventory.plugins {
+        roots.entry(&plugin.root).or_default().is_config = true;
+    }
     for (at, (identity, installed, checkout)) in skills.iter().enumerate() {
         let holder = paths::parent(installed.root());
         let beside = (paths::name(holder) == "skills").then(|| paths::parent(holder));
         let is_shipped = matches!(identity.scope, Scope::Plugin | Scope::Other);
-        if let Some(folder) = installed.plugin_root.as_deref().or(beside) {
+        if let Some(folder) = installed.plugin.as_ref().map(|plugin| plugin.root.as_str()).or(beside) {
             let root = roots.entry(folder).or_insert_with(|| Root { checkout: *checkout, ..Root::default() });
             root.close_skills.extend(is_shipped.then_some(at));
             root.is_config = true;
@@ -203,8 +224,12 @@ impl Root<'_> {
         let mut folders = Vec::new();
         listed.files.extend([present(&MEMORY_FILES), present(&PROJECT_FILES), present(&[".mcp.json"])].concat());
         if self.is_config {
-            listed.files.extend([present(&CONFIG_FILES), present(&settings::FILE_NAMES)].concat());
-            folders.extend(present(&CONFIG_FOLDERS));
+            listed.files.extend(present(&settings_files().collect::<Vec<_>>()));
+            // A repository may keep variants beside each other, as in `commands-fr`.
+            let is_config = |name: &&String| {
+                CONFIG_FOLDERS.iter().any(|known| name.split('-').next() == Some(known) || name == known)
+            };
+            folders.extend(names.iter().filter(is_config).map(|name| format!("{folder}/{name}")));
             folders.extend(present(if self.close_skills.is_empty() { &[] } else { &PLUGIN_FOLDERS }));
             // Skills keep what they share in a folder among them, such as `skills/_shared`.
             let among =
@@ -213,21 +238,18 @@ impl Root<'_> {
             let links = names.iter().map(|name| format!("{folder}/{name}")).filter(|path| Path::new(path).is_symlink());
             links.for_each(|path| listed.add_link(path));
         }
-        if self.is_config && self.checkout.is_none() {
-            let projects = disk::names_in(format!("{folder}/projects"));
-            folders.extend(projects.iter().map(|project| format!("{folder}/projects/{project}/memory")));
-            folders.extend(present(&["agent-memory", "memories"]));
-            listed.files.push(format!("{}/{STATE_FILE}", inventory.locations.home));
+        for (agent, config) in inventory.layout.configs.iter().filter(|(_, config)| config == folder) {
+            folders.extend(agent.memory_folders(config));
         }
         if self.is_project {
             folders.extend(present(&PROJECT_FOLDERS));
-            for config in
-                present(&[".claude", ".github", ".cursor"]).iter().filter(|config| !inventory.configs.contains(*config))
-            {
-                listed
-                    .files
-                    .extend(MEMORY_FILES.iter().chain(&settings::FILE_NAMES).map(|name| format!("{config}/{name}")));
-                folders.extend(CONFIG_FOLDERS.map(|name| format!("{config}/{name}")));
+            let configs = present(&Layout::agent_folder_names().collect::<Vec<_>>());
+            for config in configs.iter().filter(|config| !inventory.configs.contains(*config)) {
+                let Listed { files, links, unreadable } =
+                    Root { is_config: true, ..Root::default() }.list(config, inventory);
+                listed.files.extend(files);
+                listed.links.extend(links);
+                listed.unreadable.extend(unreadable);
             }
             let packages = present(&["packages", "apps"])
                 .into_iter()
@@ -291,8 +313,7 @@ impl Wanted<'_> {
         if !is_there || file_kinds::is_binary(name) || file_kinds::is_secret(name) {
             return Ok(None);
         }
-        let text =
-            if name == STATE_FILE { mcp_servers(&disk::read_json(&self.path)?) } else { disk::read_text(&self.path)? };
+        let text = disk::read_text(&self.path)?;
         let style = match () {
             _ if file_kinds::is_prose(name) => Style::Prose,
             _ if PROJECT_FILES.contains(&name) || PROJECT_FOLDERS.iter().any(|folder| self.path.contains(folder)) => {
@@ -334,13 +355,8 @@ impl Wanted<'_> {
     }
 }
 
-fn mcp_servers(state: &Value) -> String {
-    let projects = state["projects"].as_object().into_iter().flat_map(|projects| projects.values());
-    projects.chain([state]).map(|holder| holder["mcpServers"].to_string()).collect()
-}
-
 fn linked_commands(inventory: &Inventory) -> Vec<OutsideLink> {
-    let locations = &inventory.locations;
+    let locations = inventory.locations();
     let usual = COMMAND_FOLDERS.map(|name| format!("{}/{name}", locations.home));
     let folders = locations.search_path.iter().chain(&inventory.command_folders).chain(&usual);
     let links_in = |folder: String| {

@@ -4,10 +4,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::evidence::{Activation, Evidence, FileId};
-use crate::calendar::Instant;
+use crate::calendar::Timestamp;
 
 /// A machine, a plugin version, and since when that copy has had a file.
-type Copy<'a> = (&'a str, &'a str, Instant);
+type Copy<'a> = (&'a str, &'a str, Timestamp);
 
 /// For each of the files, in order.
 pub fn count(evidence: &Evidence) -> Vec<u64> {

@@ -1,6 +1,6 @@
 //! What verdicts rest on.
 
-use crate::calendar::Instant;
+use crate::calendar::Timestamp;
 use crate::phrase;
 use crate::skills::MANIFEST;
 use crate::skills::references::Link;
@@ -59,7 +59,7 @@ pub struct Activation<'a> {
     pub machine: &'a str,
     pub version: &'a str,
     pub session: &'a str,
-    pub time: Instant,
+    pub time: Timestamp,
 }
 
 /// One copy of a skill has had a file since this time.
@@ -67,7 +67,7 @@ pub struct Sighting<'a> {
     pub file: FileId<'a>,
     pub machine: &'a str,
     pub version: &'a str,
-    pub since: Instant,
+    pub since: Timestamp,
 }
 
 impl Loads {

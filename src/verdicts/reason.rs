@@ -80,7 +80,7 @@ impl Place {
         let object = match &self.group {
             None => "it",
             Some(group) if group.starts_with("**/") => "its name",
-            Some(group) => group.trim_end_matches("**"),
+            Some(group) => group.trim_start_matches("./").trim_end_matches('*'),
         };
         format!("{self} points to {object}")
     }

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::evidence::FileId;
 use super::reason::Place;
 use super::routes::{Link, Outgoing};
-use crate::calendar::{DAY, Instant};
+use crate::calendar::{DAY, Timestamp};
 use crate::file_kinds::{self, has_ending, is_among};
 use crate::paths;
 use crate::words::words;
@@ -50,11 +50,11 @@ pub struct Orphan<'a> {
     pub build_manifest: Option<&'a str>,
     pub folder_pointer: Option<&'a Place>,
     pub may_have_been_used: bool,
-    pub modified: Instant,
+    pub modified: Timestamp,
 }
 
 /// The first test that an orphan fails, of those that need no search.
-pub fn obstacle(orphan: &Orphan, now: Instant) -> Option<Obstacle> {
+pub fn obstacle(orphan: &Orphan, now: Timestamp) -> Option<Obstacle> {
     let is_source = !file_kinds::is_prose(orphan.file) && !file_kinds::is_binary(orphan.file);
     let obstacles = [
         orphan.is_a_link.then_some(Obstacle::IsALink),
@@ -145,7 +145,7 @@ mod tests {
     use super::*;
     use crate::skills::references::LinkKind;
 
-    const NOW: Instant = 100 * DAY;
+    const NOW: Timestamp = 100 * DAY;
 
     fn failed(orphan: Orphan) -> Option<Test> {
         obstacle(&orphan, NOW).map(|obstacle| obstacle.test())

@@ -18,7 +18,7 @@ pub struct Home {
 }
 
 pub fn instant(day: &str) -> i64 {
-    calendar::parse_instant(&format!("{day}T10:00:00Z")).unwrap()
+    calendar::parse_time(&format!("{day}T10:00:00Z")).unwrap()
 }
 
 /// The named columns of each row, with spaces between.

@@ -83,7 +83,7 @@ proptest! {
         let (reach, mut session) = (Reach::new(&furnish(&home), Watched::default()), home.recorder("2025-12-10"));
         steps.into_iter().for_each(|step| record(&home, &mut session, step));
         let text: String = session.text.lines().zip(styles.into_iter().cycle()).map(|(line, style)| respell(line, style)).collect();
-        let [sieved, whole] = [Thoroughness::Sieved, Thoroughness::EveryLine].map(|how| transcripts::read(text.as_bytes(), &reach, how, &mut Vec::new()).unwrap());
+        let [sieved, whole] = [Thoroughness::Prefiltered, Thoroughness::EveryLine].map(|how| transcripts::read(text.as_bytes(), &reach, how, &mut Vec::new()).unwrap());
         let seen = |transcript: &transcripts::Transcript| {
             let observations = transcript.observations.iter().map(|seen| (transcript.origins[seen.origin as usize].clone(), transcripts::Observation { origin: 0, ..seen.clone() }));
             (observations.collect::<Vec<_>>(), transcript.listings.clone(), transcript.spans.clone())
@@ -103,7 +103,7 @@ proptest! {
         let (inventory, mut sessions) = (furnish(&home), [home.recorder("2025-12-10"), home.recorder("2025-12-11")]);
         steps.into_iter().filter(|(_, step)| step % STEPS != 5).for_each(|(which, step)| record(&home, &mut sessions[which], step));
         let events = |plan| {
-            let gathered = history::gather(&inventory, &plan, Thoroughness::Sieved, 0, &()).unwrap();
+            let gathered = history::gather(&inventory, &plan, Thoroughness::Prefiltered, 0, &()).unwrap();
             assert!(gathered.save().is_empty());
             let events = skillstats::events::derive(&gathered.transcripts(), &gathered.inventory).events;
             events.iter().map(|e| format!("{:?}", (e.id, e.seen.outcome, e.context, e.activation, e.chars, e.origin, &e.skill.id, e.file))).collect::<Vec<_>>()

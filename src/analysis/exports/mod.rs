@@ -7,6 +7,7 @@
 //! v1/skills/machine=NAME/data.parquet
 //! ```
 
+mod disclosure;
 mod parquet;
 mod read;
 mod write;

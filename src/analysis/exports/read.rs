@@ -9,11 +9,11 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::parquet::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key};
+use super::parquet::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key, verify};
 use crate::analysis::schema::Table;
 use crate::disk;
 use crate::skills::references::LinkKind;
-use crate::skills::{Inventory, identity};
+use crate::skills::{Inventory, SkillId, identity};
 
 pub struct Exports {
     tables: HashMap<Table, TableFiles>,
@@ -54,10 +54,11 @@ impl Exports {
             }
         }
         tables.values_mut().for_each(|table| table.files.sort_unstable());
+        tables.values().try_for_each(|table| table.files.par_iter().try_for_each(|(_, path)| verify(path)))?;
         let mut local_ids = HashMap::default();
         for (identity, _) in inventory.installed() {
             let name = identity::unprefixed(&identity.name);
-            let earlier = local_ids.insert(name.to_owned(), identity.id.clone());
+            let earlier = local_ids.insert(name.to_owned(), identity.id.to_string());
             ensure!(
                 earlier.is_none(),
                 "--skills holds two skills called `{name}`, which exports cannot tell apart. Name one folder at a time"
@@ -71,12 +72,11 @@ impl Exports {
     }
 
     fn local_id(&self, exported: &str) -> Option<&String> {
-        let is_folder = !exported.starts_with("command/") && !exported.starts_with("bundled/");
-        self.local_ids.get(crate::paths::name(exported)).filter(|_| is_folder)
+        self.local_ids.get(SkillId::from(exported).folder_name()?)
     }
 
-    fn read_mapped(&self, path: &Path, columns: &[&str]) -> Result<DataFrame> {
-        let mut frame = read_file(path, Some(columns))?;
+    fn read_mapped(&self, path: &Path, table: Table, columns: &[&str]) -> Result<DataFrame> {
+        let mut frame = read_file(path, table, columns)?;
         if !self.local_ids.is_empty() {
             for name in ["skill_id", "source_skill_id"] {
                 rewrite(&mut frame, name, |id| self.local_id(id).map_or(id, String::as_str).into())?;
@@ -94,7 +94,7 @@ impl Exports {
             return Ok(known);
         }
         let keys = |(machine, path): &(String, PathBuf)| {
-            key_hashes(table, &self.read_mapped(path, &stored_key(table))?, machine)
+            key_hashes(table, &self.read_mapped(path, table, &stored_key(table))?, machine)
         };
         let keys: Vec<Vec<u64>> = files.par_iter().map(keys).collect::<Result<_>>()?;
         let mut seen = HashSet::with_capacity_and_hasher(keys.iter().map(Vec::len).sum(), Default::default());
@@ -103,7 +103,7 @@ impl Exports {
             seen.extend(self.local_ids.values().map(|id| add_to_key(0, id)));
             // A machine that has the skill describes it better than one that only remembers it.
             for (file, (_, path)) in files.iter().enumerate() {
-                let installed = read_file(path, Some(&["installed"]))?;
+                let installed = read_file(path, table, &["installed"])?;
                 let installed = installed.column("installed")?.bool()?.iter().enumerate();
                 order.extend(installed.filter(|(_, flag)| *flag == Some(true)).map(|(row, _)| (file, row)));
             }
@@ -119,7 +119,7 @@ impl Exports {
 
     /// The given folders speak for their own links, but not for a teammate's hooks and other skills.
     fn unseen_links(&self, path: &Path) -> Result<BooleanChunked> {
-        let frame = read_file(path, Some(&["source_skill_id", "kind"]))?;
+        let frame = read_file(path, Table::Links, &["source_skill_id", "kind"])?;
         let links = frame.column("source_skill_id")?.str()?.iter().zip(frame.column("kind")?.str()?.iter());
         Ok(links
             .map(|(source, kind)| {
@@ -140,7 +140,7 @@ impl Exports {
         }
         let columns = if columns.is_empty() { &stored_key(table) } else { columns };
         let read = |((machine, path), kept): (&(String, PathBuf), &BooleanChunked)| {
-            let frame = self.read_mapped(path, columns)?;
+            let frame = self.read_mapped(path, table, columns)?;
             ensure!(frame.height() == kept.len(), "{} changed while it was being read. Try again", path.display());
             let kept = if table == Table::Links && !self.local_ids.is_empty() {
                 &(kept & &self.unseen_links(path)?)

@@ -7,18 +7,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use foldhash::HashSet;
 use polars::prelude::{BooleanChunked, ChunkFull, DataFrame, IdxCa, IdxSize, IntoColumn};
-use polars_io::parquet::write::ParquetWriter;
 use serde::Serialize;
 
-use super::parquet::{FILE_NAME, VERSION_FOLDER, hashes, key_hashes, read_file, rewrite};
+use super::disclosure::Disclosure;
+use super::parquet::{FILE_NAME, VERSION_FOLDER, encode, hashes, key_hashes, read_file, verify};
+use crate::agents::Agent;
 use crate::analysis::files::FileRow;
 use crate::analysis::schema::{self, Table};
 use crate::analysis::{Dataset, Filter, columns};
 use crate::locations::Locations;
-use crate::skills::identity;
 use crate::skills::references::{Link, LinkKind};
 use crate::verdicts::USE_LEFT_OUT;
-use crate::{calendar, disk, paths};
+use crate::{calendar, disk};
 
 #[derive(Default, Serialize)]
 pub struct Written {
@@ -29,19 +29,21 @@ pub struct Written {
 
 /// Stays the same from run to run, and spells neither the host nor the user.
 pub fn machine_name(locations: &Locations) -> String {
-    let who = format!("{:?} {} {:?}", gethostname::gethostname(), locations.home, locations.claude);
+    let who =
+        format!("{:?} {} {:?}", gethostname::gethostname(), locations.home, Agent::DEFAULT.config_folders(locations));
     format!("m{:012x}", xxhash_rust::xxh3::xxh3_64(who.as_bytes()) >> 16)
 }
 
 impl Dataset<'_> {
     pub fn export(&self, folder: &Path, machine: &str, keeps_paths: bool, filter: &Filter) -> Result<Vec<Written>> {
+        let disclosure = Disclosure::new(self, keeps_paths, filter)?;
         let export_table = |table: Table| {
             let mut frame = self.tables.whole_table(table, filter)?.drop("machine")?;
             if table == Table::Links {
                 let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
                 frame.vstack_mut_owned(columns::frame(&schema::links(), &self.uses_left_out(filter)?, &names)?)?;
             }
-            self.make_portable(&mut frame, keeps_paths)?;
+            let frame = disclosure.make_public(table, disclosure.limit_to_projects(table, frame)?)?;
             let own = folder.join(VERSION_FOLDER).join(table.as_str()).join(format!("machine={machine}"));
             let mut parts: BTreeMap<String, Vec<IdxSize>> = BTreeMap::new();
             if table.is_timed() {
@@ -65,7 +67,13 @@ impl Dataset<'_> {
             // A filter leaves skills out without their being gone.
             let is_whole = Filter { window: filter.window, ..Filter::default() } == *filter;
             for (part, rows) in parts {
-                write_part(table, frame.take(&IdxCa::from_vec("".into(), rows))?, &own.join(part), is_whole)?;
+                write_part(
+                    table,
+                    frame.take(&IdxCa::from_vec("".into(), rows))?,
+                    &own.join(part),
+                    is_whole,
+                    &disclosure,
+                )?;
             }
             Ok(written)
         };
@@ -84,7 +92,7 @@ impl Dataset<'_> {
         let judgements = self.judgements()?;
         let is_left_out = |row: &FileRow| {
             let was_used = judgements.get(&row.skill_id, &row.file).is_some_and(|file| file.may_have_been_used);
-            was_used && row.loads() == 0 && row.file != crate::skills::MANIFEST
+            was_used && row.on_disk && row.loads() == 0 && row.file != crate::skills::MANIFEST
         };
         let link = |FileRow { skill_id, file, .. }| Link {
             skill_id,
@@ -96,31 +104,21 @@ impl Dataset<'_> {
         };
         Ok(rows.into_iter().filter(is_left_out).map(link).collect())
     }
-
-    fn make_portable(&self, frame: &mut DataFrame, keeps_paths: bool) -> Result<()> {
-        let locations = &self.inventory().locations;
-        for name in ["skill_id", "source_skill_id"] {
-            rewrite(frame, name, identity::portable_id)?;
-        }
-        if !keeps_paths {
-            rewrite(frame, "project", |project| locations.public_name(project).into())?;
-            let is_path = |source: &str| source.starts_with("~/") || paths::is_absolute(source);
-            rewrite(
-                frame,
-                "source",
-                |source| if is_path(source) { locations.public_file(source) } else { source.into() },
-            )?;
-            rewrite(frame, "manager", |manager| locations.without_private_paths(manager))?;
-        }
-        Ok(())
-    }
 }
 
 /// Writes one file, keeping the rows that an earlier export had and this one lacks.
-fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool) -> Result<()> {
+fn write_part(
+    table: Table,
+    mut frame: DataFrame,
+    folder: &Path,
+    is_whole: bool,
+    disclosure: &Disclosure,
+) -> Result<()> {
     let path = folder.join(FILE_NAME);
     if path.exists() && (table.is_timed() || table == Table::Skills || !is_whole) {
-        let mut earlier = read_file(&path, None)?;
+        verify(&path)?;
+        let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
+        let mut earlier = disclosure.make_public(table, read_file(&path, table, &names)?)?;
         if table == Table::Skills && is_whole {
             earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
         }
@@ -130,16 +128,11 @@ fn write_part(table: Table, mut frame: DataFrame, folder: &Path, is_whole: bool)
             let current: HashSet<u64> = touch(&frame)?.into_iter().collect();
             earlier = earlier.filter(&touch(&earlier)?.iter().map(|touch| !current.contains(touch)).collect())?;
         }
-        let names = frame.get_column_names_owned();
-        frame.vstack_mut_owned(
-            earlier.select(names).with_context(|| format!("{} is not a skillstats export", path.display()))?,
-        )?;
+        frame.vstack_mut_owned(earlier)?;
     }
     let mut seen = HashSet::default();
     let is_first: BooleanChunked = key_hashes(table, &frame, "")?.into_iter().map(|key| seen.insert(key)).collect();
-    let mut frame = frame.filter(&is_first)?;
-    let mut bytes = Vec::new();
-    ParquetWriter::new(&mut bytes).finish(frame.rechunk_mut())?;
+    let bytes = encode(&mut frame.filter(&is_first)?)?;
     if fs::read(&path).is_ok_and(|existing| existing == bytes) {
         return Ok(());
     }

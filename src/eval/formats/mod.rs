@@ -13,8 +13,8 @@ use serde_json::Value;
 
 use super::case::{Case, Times};
 use crate::disk::{self, items};
-use crate::paths;
-use crate::skills::{MANIFEST, frontmatter};
+use crate::skills::MANIFEST;
+use crate::{frontmatter, paths};
 
 /// `skill` names the skill for a format that does not.
 pub fn load(path: &str, skill: Option<&str>) -> Result<Vec<Case>> {

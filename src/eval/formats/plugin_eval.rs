@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::{document, items, text, times};
 use crate::eval::case::{Case, Check, regex};
-use crate::skills::frontmatter::Document;
+use crate::frontmatter::Document;
 use crate::{disk, paths};
 
 pub fn cases(folder: &str) -> Result<Vec<Case>> {

@@ -1,4 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::lint::passages::TO_BE_MADE;
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
 use crate::skills::{MANIFEST, near_miss};
@@ -15,9 +16,14 @@ pub const RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-/// Words that show a line to be about a file that is yet to be made, or is somebody else's.
+/// Words that show a line to be about a file that might exist, or is somebody else's.
 static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:create[sd]?|writes?|written|save[sd]?|add|put|move|output|generate[sd]?|if|like|skill|repo|project|your)\b").unwrap()
+    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:add|put|move|optional|if|like|skill|repo|project|your)\b").unwrap()
+});
+
+/// A name that stands for any file.
+static DUMMY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(?:^|[/_-])(?:x{2,}|y{3,}|n{3,}|xyz|foo|bar|baz)(?:[/_.-]|$)|(?:^|/)(?:(?:my|your|some|other)[_-][\w-]+|[\w-]*[_-]name|name|file|filename|topic|something|x|path/to/.*)\.\w+$").unwrap()
 });
 
 pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
@@ -59,7 +65,13 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 is_above || Path::new(root).join(&own).symlink_metadata().is_ok()
             };
             let is_hypothetical = || {
-                form == Form::Code && (HYPOTHETICAL.is_match(&around.replace(&path, "")) || skill.is_a_siblings(&path))
+                let words = around.replace(&path, "");
+                let is_to_be_made =
+                    || TO_BE_MADE.is_match(&words[..around.find(&path).unwrap_or(0)]) && !file_kinds::is_script(&path);
+                DUMMY.is_match(&path)
+                    || (form == Form::Anchored && is_to_be_made())
+                    || (form == Form::Code
+                        && (HYPOTHETICAL.is_match(&words) || TO_BE_MADE.is_match(&words) || skill.is_a_siblings(&path)))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
                 let on_disk: Vec<&str> =

@@ -18,8 +18,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
 fn check_folders(whole: &Whole) -> Vec<Finding> {
     whole
         .inventory
-        .strays
-        .iter()
+        .strays()
         .filter(|stray| stray.kind == StrayKind::BrokenLink)
         .map(|stray| finding().about_stray(stray))
         .collect()

@@ -1,5 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::analysis::files::FileRow;
+use crate::lint::passages::passages;
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
 use regex::{Captures, Regex};
@@ -29,9 +30,11 @@ fn check(skill: &Subject) -> Vec<Finding> {
                 && !STAND_INS.split_whitespace().any(|stand_in| stand_in.eq_ignore_ascii_case(&path[1]))
         };
         let path = HOME.captures_iter(text).find(is_person)?;
-        let severity =
-            if row.file == MANIFEST || path[2].contains("skills") { Severity::Warning } else { Severity::Note };
         let line = super::line_at(text, path.get(1)?.start());
+        let is_illustration =
+            || row.file.ends_with(".md") && passages(text).nth(line - 1).is_some_and(|line| line.is_illustration());
+        let is_followed = (row.file == MANIFEST || path[2].contains("skills")) && !is_illustration();
+        let severity = if is_followed { Severity::Warning } else { Severity::Note };
         Some(skill.at_words(
             &row.file,
             line,

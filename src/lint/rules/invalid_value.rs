@@ -1,20 +1,33 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::lint::Profile;
 use serde_json::Value;
 
 pub const RULE: Rule = Rule {
     name: "invalid-value",
     explanation: "A field has a value that the client cannot use, such as `disable-model-invocation: maybe`, or a `context` other than `fork`. \
-        The message names the values that work.",
+        The message names the values that work. With `--profile spec`, `metadata` must map text to text, and `allowed-tools` and `compatibility` must be text.",
     check: Check::Skill(check),
 };
 
-fn wanted(key: &str, value: &Value) -> Option<&'static str> {
+/// The specification's own types, which are stricter than the client's.
+fn specified(key: &str, value: &Value) -> Option<&'static str> {
+    match key {
+        "metadata" if !value.as_object().is_some_and(|map| map.values().all(Value::is_string)) => {
+            Some("a map in which every value is text; put numbers in quotes")
+        }
+        "allowed-tools" if !value.is_string() => Some("one text, with spaces between the tools"),
+        "compatibility" if value.as_str().is_none_or(|text| text.trim().is_empty()) => Some("text"),
+        _ => None,
+    }
+}
+
+fn wanted(skill: &Subject, key: &str, value: &Value) -> Option<&'static str> {
     let is_one_of =
         |choices: &[&str]| value.as_str().is_some_and(|text| choices.contains(&text.to_lowercase().as_str()));
     let (is_right, wanted) = match key {
         _ if value.is_null() => return None,
         "disable-model-invocation" | "user-invocable" | "background" => {
-            (value.is_boolean() || is_one_of(&["true", "false"]), "true or false")
+            (skill.document.flag(key).is_some(), "true or false")
         }
         "description" | "compatibility" | "when_to_use" | "model" | "agent" => {
             (!value.is_array() && !value.is_object(), "text")
@@ -33,7 +46,9 @@ fn wanted(key: &str, value: &Value) -> Option<&'static str> {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |(key, value): (&String, &Value)| {
+        let by_specification = specified(key, value).filter(|_| skill.profile == Profile::Spec);
         let severity = match key.as_str() {
+            _ if by_specification.is_some() => Severity::Error,
             "description" => Severity::Error,
             "compatibility" | "metadata" => skill.portability(),
             _ => Severity::Warning,
@@ -43,7 +58,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
             Finding::new(
                 severity,
                 format!("`{key}` cannot take this value"),
-                format!("make it {}", wanted(key, value)?),
+                format!("make it {}", by_specification.or_else(|| wanted(skill, key, value))?),
             ),
         ))
     };

@@ -1,5 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::frontmatter::Syntax;
+use crate::frontmatter::Syntax;
 
 pub const RULE: Rule = Rule {
     name: "invalid-yaml",
@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let (fault, severity, consequence) = match &skill.document.syntax {
+        _ if skill.document.line_with_no_break_space().is_some() => return Vec::new(),
         Syntax::Invalid(fault) => (fault, Severity::Error, "every field is lost"),
         Syntax::Repaired(fault) => (fault, skill.portability(), "Claude Code accepts this, but other agents may not"),
         _ => return Vec::new(),

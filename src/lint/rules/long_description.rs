@@ -1,5 +1,4 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::skills::LISTED_DESCRIPTION_CHARS;
 
 pub const RULE: Rule = Rule {
     name: "long-description",
@@ -11,10 +10,12 @@ pub const RULE: Rule = Rule {
 fn check(skill: &Subject) -> Vec<Finding> {
     let Some(own) = skill.document.text_of("description").map(|text| text.chars().count()) else { return Vec::new() };
     let listed = skill.document.listed_description().chars().count();
-    let is_cut = listed > LISTED_DESCRIPTION_CHARS;
+    let limit =
+        skill.entries().iter().filter_map(|entry| entry.settings.description_limit()).min().unwrap_or(usize::MAX);
+    let is_cut = listed > limit;
     let message = match () {
         _ if is_cut => {
-            format!("the description takes {listed} characters, and the listing cuts it at {LISTED_DESCRIPTION_CHARS}")
+            format!("the description takes {listed} characters, and the listing cuts it at {limit}")
         }
         _ if own > 1024 => format!("the description has {own} characters, and the specification allows 1024"),
         _ => return Vec::new(),

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::frontmatter::Syntax;
 use crate::skills::MANIFEST;
-use crate::skills::frontmatter::Syntax;
 
 pub const RULE: Rule = Rule {
     name: "missing-frontmatter",
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let (line, message, cure) = match &skill.document.syntax {
-        Syntax::Absent if skill.document.text.starts_with("---\r") => (
+        Syntax::Absent if skill.document.text.trim_start_matches(['-', ' ']).starts_with('\r') => (
             1,
             "its lines end with a bare CR, so the frontmatter is not seen".into(),
             "save it with LF or CRLF line ends",

@@ -3,12 +3,14 @@
 mod broad_allowed_tools;
 mod broken_reference;
 mod broken_symlink;
+mod cut_description;
 mod failing_script;
 mod home_path;
 mod invalid_name;
 mod invalid_value;
 mod invalid_yaml;
 mod listing_over_budget;
+mod live_example;
 mod long_body;
 mod long_compatibility;
 mod long_description;
@@ -17,7 +19,9 @@ mod missing_file;
 mod missing_frontmatter;
 mod name_mismatch;
 mod nested_reference;
+mod no_break_space;
 mod not_executable;
+mod not_invocable;
 mod not_loadable;
 mod orphan_file;
 mod possible_secret;
@@ -50,7 +54,9 @@ pub(super) enum Check {
 pub const RULES: &[Rule] = &[
     missing_frontmatter::RULE,
     invalid_yaml::RULE,
+    no_break_space::RULE,
     missing_description::RULE,
+    cut_description::RULE,
     invalid_name::RULE,
     name_mismatch::RULE,
     long_description::RULE,
@@ -64,7 +70,9 @@ pub const RULES: &[Rule] = &[
     orphan_file::RULE,
     broken_symlink::RULE,
     not_loadable::RULE,
+    not_invocable::RULE,
     shadowed_skill::RULE,
+    live_example::RULE,
     not_executable::RULE,
     home_path::RULE,
     possible_secret::RULE,

@@ -1,4 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::lint::passages::{TO_BE_MADE, passages};
 use crate::paths;
 use crate::skills::MANIFEST;
 use crate::skills::path_words::{self, Style};
@@ -22,7 +23,15 @@ fn check(skill: &Subject) -> Vec<Finding> {
             let word = word.text.trim_matches(['*', '[', ']']).trim_end_matches('.').trim_start_matches("./");
             written = written.or(word.eq_ignore_ascii_case(path).then_some(word));
         });
-        let written = written?;
+        // A bare name in a drawn tree, or in a sentence about making a file, is some other file's.
+        let is_another_file = |written: &str| {
+            let passage = skill.text(&link.source).and_then(|text| passages(text).nth(line - 1));
+            passage.is_some_and(|line| {
+                line.is_drawn_tree()
+                    || (!written.contains('/') && (line.is_illustration() || TO_BE_MADE.is_match(text)))
+            })
+        };
+        let written = written.filter(|written| !is_another_file(written))?;
         let has_twin = skill.files.iter().any(|row| row.on_disk && paths::ends_with(&row.file, written));
         let finding = Finding::new(
             Severity::Warning,

@@ -72,6 +72,7 @@ pub fn json(digest: &Digest, health: Option<&Health>) -> Value {
         "changes": digest.changes,
         "skills": digest.skills,
         "dead": digest.dead.rows,
+        "missed": digest.missed,
         "unused_skills": digest.dead.unused_skills,
         "cost": digest.cost.rows,
         "cost_totals": digest.cost.totals,

@@ -90,7 +90,7 @@ pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token:
             vec![
                 text("name", digest.labels.of(&idle.skill_id, &idle.skill)),
                 figure(Some(idle.listing_tokens)),
-                figure(Some(idle.listing_total)),
+                figure(idle.listing_total),
                 text("reason", &idle.advice),
             ]
         });
@@ -163,10 +163,11 @@ fn actions(digest: &Digest) -> Vec<[String; 3]> {
             ));
         }
     }
-    let can_go = || digest.dead.unused_skills.iter().filter(|skill| skill.can_go);
+    points.extend(digest.missed.iter().map(|alert| point("missed", "Undo a change", &format!("{alert}."))));
+    let can_go = || digest.dead.unused_skills.iter().filter(|skill| skill.can_go());
     let idle: Vec<&str> = can_go().map(|skill| skill.skill.as_str()).collect();
     let detail = format!(
-        "never used, at ~{} tokens a session: turn off {}.",
+        "never used, at ~{} tokens a session: {}. `skillstats tidy` hides them, and can undo that.",
         rounded(can_go().map(|skill| skill.listing_tokens).sum()),
         phrase::some_of(&idle, 5)
     );

@@ -1,7 +1,8 @@
 //! The three levels of each skill's cost.
 
 use super::{BOLD, Cell, DIM, Grid, PLAIN, Page, View, WARNING, estimate, tally};
-use crate::analysis::cost::{Cost, ListingCost};
+use crate::analysis::cost::Cost;
+use crate::analysis::listing::ListingCost;
 use crate::phrase;
 
 const ENOUGH: usize = 20;
@@ -10,17 +11,35 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
     if listing.tokens == 0 {
         return "No listing was recorded, and no installed skill is in one.".into();
     }
-    let share = phrase::percent(listing.tokens as f64 / listing.budget.max(1) as f64);
-    let mut words = format!(
-        "The listing takes ~{} tokens in a session, {share} of its budget of {}.",
-        phrase::number(listing.tokens),
-        phrase::number(listing.budget)
-    );
+    let mut words = format!("The listing takes ~{} tokens in a session", phrase::number(listing.tokens));
+    words += &match listing.budget {
+        Some(budget) => format!(
+            ", {} of its budget of {}.",
+            phrase::percent(listing.tokens as f64 / budget.max(1) as f64),
+            phrase::number(budget)
+        ),
+        None if listing.is_over_budget() => ", which is over its budget with any model.".into(),
+        None => ".".into(),
+    };
     if listing.unused_skills > 0 {
         let unused = phrase::count(listing.unused_skills, "listed skill");
         words += &format!(
-            " Of those, ~{} are for {unused} that went unused in this time.",
+            " Of those, ~{} are for {unused} that went unused in this time",
             phrase::number(listing.unused_tokens)
+        );
+        words += &match listing.idle_skills {
+            0 => ".".into(),
+            idle => format!(
+                ", and ~{} for {}: see `skillstats tidy`.",
+                phrase::number(listing.idle_tokens),
+                phrase::count(idle, "idle one")
+            ),
+        };
+    }
+    if !listing.descriptions_dropped.is_empty() {
+        let names = phrase::some_of(&listing.descriptions_dropped, 4);
+        words += &format!(
+            " The last listing had no room for the description of {names}, so the model could not tell when to use them."
         );
     }
     words
@@ -39,7 +58,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
             Cell::styled(if row.unused { DIM } else { PLAIN }, view.labels.of(&row.skill_id, &row.skill)),
             faint(phrase::rounded(row.listing_tokens)),
             faint(format!("×{}", phrase::number(row.sessions_offered))),
-            total(row.listing_total),
+            row.listing_total.map_or_else(|| faint("?".into()), total),
             faint(row.body_tokens.map(phrase::rounded).unwrap_or_default()),
             faint(format!("×{}", phrase::number(row.activations))),
             total(row.body_total),
@@ -56,7 +75,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
         Cell::styled(BOLD, "all"),
         none(),
         none(),
-        sum(totals.listing),
+        totals.listing.map_or_else(|| faint("?".into()), sum),
         none(),
         none(),
         sum(totals.bodies),
@@ -65,10 +84,10 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     ]);
     page.whole_grid(&grid);
     page.blank();
-    page.styled(
-        if cost.listing.tokens > cost.listing.budget { WARNING } else { PLAIN },
-        &listing_in_words(&cost.listing),
-    );
+    page.styled(if cost.listing.is_over_budget() { WARNING } else { PLAIN }, &listing_in_words(&cost.listing));
+    if cost.rows[..shown].iter().any(|row| row.listing_total.is_none()) {
+        page.hint("? No session in this time recorded its listing, so the totals leave that out.");
+    }
     page.hint(&format!(
         "Tokens are estimates, at {chars_per_token} characters each, counted once as they enter the context."
     ));

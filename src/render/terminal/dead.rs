@@ -2,7 +2,7 @@
 
 use super::{BOLD, Grid, Page, View, estimate, tally};
 use crate::analysis::dead::{Dead, DeadRow};
-use crate::analysis::unused::UnusedSkill;
+use crate::analysis::unused::{Fate, UnusedSkill};
 use crate::phrase;
 use crate::words::Verdict;
 
@@ -47,43 +47,44 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
     if dead.rows.is_empty() && dead.judged_files > 0 {
         page.line("No file is dead. `skillstats files --all` gives the verdict on each.");
     }
-    if !removable.is_empty() {
-        page.hint("`skillstats dead --paths` lists the removable files. skillstats deletes nothing.");
+    if !removable.is_empty() || dead.unused_skills.iter().any(UnusedSkill::can_go) {
+        page.hint("Next: `skillstats tidy` plans what to put away and hide. All of it can be undone.");
     }
     page
 }
 
 fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], min_sessions: u64, view: &View) {
-    let (can_go, others) = skills.split_at(skills.partition_point(|skill| skill.can_go));
-    for (skills, title) in [
-        (can_go, "Skills never used: turn them off"),
-        (others, "Skills not used so far: too early to judge, or still needed"),
-    ] {
+    // Idle skills share their advice, plugin by plugin, so it is said once.
+    for group in skills.chunk_by(|a, b| a.fate == b.fate && (!a.idle || a.advice == b.advice)) {
         let mut grid =
             Grid::default().text("skill").number("~per session").number("chances").number("~so far").optional(1);
-        for skill in &skills[..view.shown(skills.len(), ENOUGH)] {
-            let name = view.labels.of(&skill.skill_id, &skill.skill);
-            let is_early = skill.chances < min_sessions;
+        grid = grid.text("relied on by").optional(2);
+        for skill in &group[..view.shown(group.len(), ENOUGH)] {
             grid.row([
-                name.into(),
+                view.labels.of(&skill.skill_id, &skill.skill).into(),
                 estimate(Some(skill.listing_tokens)),
-                if is_early { format!("{} of {min_sessions}", skill.chances).into() } else { tally(skill.chances) },
-                estimate(Some(skill.listing_total)),
+                if skill.chances < min_sessions {
+                    format!("{} of {min_sessions}", skill.chances).into()
+                } else {
+                    tally(skill.chances)
+                },
+                estimate(skill.listing_total),
+                skill.relied_on_by.as_deref().unwrap_or_default().into(),
             ]);
-            if !skill.can_go && !is_early {
+            if skill.description_dropped {
+                grid.remark("  ", "the listing had no room for its description, which is why it may never fire");
+            } else if skill.fate == Fate::TooEarly && skill.chances >= min_sessions {
                 grid.remark("  ", &skill.advice);
             }
         }
-        if !skills.is_empty() {
-            let tokens = phrase::rounded(skills.iter().map(|skill| skill.listing_tokens).sum());
-            add_part(page, &format!("{title} (~{tokens} tokens a session)"), &grid, skills.len(), view);
-        }
-    }
-    if !can_go.is_empty() {
-        page.hint(
-            "To turn a skill off, set it to \"off\" under skillOverrides in settings.json, or disable its plugin.",
-        );
-        page.blank();
+        let title = match group[0].fate {
+            Fate::Hide => "Idle skills: turn them off for the model".into(),
+            Fate::DisablePlugin | Fate::Stays => format!("Idle skills: {}", group[0].advice),
+            Fate::ReliedOn => "Skills never used, but relied on: keep them".into(),
+            Fate::TooEarly => "Skills not used so far: too early to judge".into(),
+        };
+        let tokens = phrase::rounded(group.iter().map(|skill| skill.listing_tokens).sum());
+        add_part(page, &format!("{title} (~{tokens} tokens a session)"), &grid, group.len(), view);
     }
 }
 

@@ -31,7 +31,7 @@ pub fn render(events: &Answer, view: &View) -> Result<Page> {
     let mut grid = grid.text("context").optional(2).text("session").optional(3);
     for row in events.last(total - hidden).parse::<Row>()? {
         grid.row([
-            Cell::styled(DIM, view.calendar.minute(calendar::parse_instant(&row.time).unwrap_or_default())),
+            Cell::styled(DIM, view.calendar.minute(calendar::parse_time(&row.time).unwrap_or_default())),
             row.skill.into(),
             row.kind.as_str().into(),
             row.file.or(row.trigger.map(|trigger| format!("by {trigger}"))).unwrap_or_default().into(),

@@ -7,6 +7,7 @@ pub mod files;
 mod grid;
 mod page;
 pub mod sections;
+pub mod tidy;
 pub mod usage;
 
 use anstyle::{AnsiColor, Style};
@@ -51,7 +52,7 @@ impl View {
     }
 
     fn ago(&self, time: Option<&str>) -> String {
-        let Some(day) = time.and_then(calendar::parse_instant).map(|time| self.calendar.day(time)) else {
+        let Some(day) = time.and_then(calendar::parse_time).map(|time| self.calendar.day(time)) else {
             return String::new();
         };
         match (self.calendar.day(self.calendar.now) - day).num_days() {

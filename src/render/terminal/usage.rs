@@ -62,18 +62,18 @@ pub fn render(usage: &Usage, view: &View) -> Page {
 fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
     let (first, last) = view.coverage.days(&view.calendar);
     let buckets = Buckets::fitting(first, last, SPARKLINE_LENGTH);
-    let has_both_agents = view.coverage.agents.len() > 1;
+    let agents = if view.coverage.agents.len() > 1 { view.coverage.agents.as_slice() } else { &[] };
     let mut grid =
         Grid::default().text("skill").number("uses").text("trend").optional(3).number("model").number("user");
-    grid = grid.number("preload").optional(4).number("claude").optional(5).number("codex").optional(5);
+    grid =
+        agents.iter().fold(grid.number("preload").optional(4), |grid, agent| grid.number(agent.as_str()).optional(5));
     grid = grid.number("failed").optional(2).number("reads").optional(1).number("runs").optional(1);
     grid = grid.number("last used").optional(2).text("scope").optional(6);
     let if_any = |field: fn(&UsageRow) -> u64, row: &UsageRow| {
         if rows.iter().any(|row| field(row) > 0) { tally(field(row)) } else { Cell::default() }
     };
     for row in rows {
-        let per_agent = |count| if has_both_agents { tally(count) } else { Cell::default() };
-        grid.row([
+        let uses = [
             Cell::styled(if row.is_used() { BOLD } else { DIM }, view.labels.of(&row.skill_id, &row.skill)),
             tally(row.activations),
             Cell::styled(
@@ -87,8 +87,8 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
             tally(row.by_model),
             tally(row.by_user),
             if_any(|row| row.by_preload, row),
-            per_agent(row.in_claude),
-            per_agent(row.in_codex),
+        ];
+        let loads = [
             if row.failed > 0 {
                 Cell::styled(WARNING, phrase::number(row.failed))
             } else {
@@ -98,7 +98,8 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
             tally(row.runs),
             view.ago(row.last_used.as_deref()).into(),
             Cell::styled(DIM, &row.scope),
-        ]);
+        ];
+        grid.row(uses.into_iter().chain(agents.iter().map(|agent| tally(row.by_agent.of(*agent)))).chain(loads));
     }
     grid
 }

@@ -4,7 +4,7 @@ use super::index::SkillIndex;
 use crate::paths;
 
 /// An ending, and those of its companions. One with a dot before it follows the whole name.
-const FAMILIES: [(&str, &str); 14] = [
+const FAMILIES: [(&str, &str); 16] = [
     ("shp", "shx dbf prj cpg sbn sbx qix qpj .xml"),
     ("tif tiff png jpg", "tfw pgw jgw wld prj .aux.xml .ovr"),
     ("obj", "mtl"),
@@ -19,6 +19,9 @@ const FAMILIES: [(&str, &str); 14] = [
     ("mhd", "raw zraw"),
     ("js mjs css", ".map"),
     ("py", "pyi"),
+    // The same script for another system.
+    ("sh", "ps1 bat cmd"),
+    ("ps1", "sh py"),
 ];
 
 /// The companions of one of a skill's files.

@@ -31,30 +31,30 @@ impl<'a> Graph<'a> {
             identity,
             installed,
             checkout: inventory.checkout_of(identity, installed),
-            listing: resources::list(installed, inventory),
+            files: resources::list(installed, inventory),
             contents: Vec::new(),
         };
         let mut skills: Vec<SkillFiles> = folders.par_iter().map(list).collect();
         let placed: Vec<_> =
             skills.iter().map(|skill| (skill.identity, skill.installed, skill.checkout.as_deref())).collect();
         let (index, surroundings) =
-            rayon::join(|| Index::new(&skills, &inventory.locations.home), || Surroundings::read(inventory, &placed));
+            rayon::join(|| Index::new(&skills, &inventory.locations().home), || Surroundings::read(inventory, &placed));
         let read: Vec<_> = skills.par_iter().enumerate().map(|(at, skill)| read_skill(at, skill, &index)).collect();
         let outside_hits: Vec<_> = surroundings.texts.par_iter().map(|text| read_outside(text, &index)).collect();
 
         let mut builder = Builder { skills: &skills, index: &index, links: Vec::new(), expanded: HashSet::default() };
         for (skill, files) in skills.iter().zip(&read) {
-            for (resource, (_, hits)) in skill.listing.resources.iter().zip(files) {
+            for (resource, (_, hits)) in skill.files.resources.iter().zip(files) {
                 builder.add(Some(&skill.identity.id), &resource.file, hits);
             }
         }
         for (text, hits) in surroundings.texts.iter().zip(&outside_hits) {
-            builder.add(None, &inventory.locations.abbreviate(text.shown_path()), hits);
+            builder.add(None, &inventory.locations().abbreviate(text.shown_path()), hits);
         }
         let linked: Vec<_> =
             surroundings.links.iter().map(|link| (link, linked_from_outside(&link.target, &index))).collect();
         for (link, hits) in &linked {
-            builder.add(None, &inventory.locations.abbreviate(&link.path), hits);
+            builder.add(None, &inventory.locations().abbreviate(&link.path), hits);
         }
         builder.add_companions();
         builder.add_symbolic_links();
@@ -84,7 +84,7 @@ fn read_skill(at: usize, skill: &SkillFiles, index: &Index) -> Vec<(Content, Vec
         }));
         (Content::Text { chars: text.chars().count() as u64 }, hits)
     };
-    skill.listing.resources.par_iter().map(read).collect()
+    skill.files.resources.par_iter().map(read).collect()
 }
 
 fn read_outside(text: &OutsideText, index: &Index) -> Vec<Hit> {
@@ -127,7 +127,7 @@ impl<'a> Builder<'a> {
         line: Option<u32>,
         kind: LinkKind,
     ) {
-        let (skill_id, source_skill_id) = (self.skills[skill].identity.id.clone(), source_skill.map(Into::into));
+        let (skill_id, source_skill_id) = (self.skills[skill].identity.id.to_string(), source_skill.map(Into::into));
         self.links.push(Link { skill_id, file: file.into(), source_skill_id, source: source.into(), line, kind });
     }
 
@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
         for hit in hits {
             let skill = &self.skills[hit.skill];
             let file = match &hit.target {
-                Target::File(file) => &skill.listing.resources[*file].file,
+                Target::File(file) => &skill.files.resources[*file].file,
                 Target::Group(group) => group,
             };
             self.push(hit.skill, file, source_skill, source, hit.line, hit.kind);
@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
                 for member in self.index.skills[hit.skill].members(file) {
                     self.push(
                         hit.skill,
-                        &skill.listing.resources[member].file,
+                        &skill.files.resources[member].file,
                         Some(&skill.identity.id),
                         file,
                         None,
@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
 
     fn add_companions(&mut self) {
         for (at, (skill, index)) in self.skills.iter().zip(&self.index.skills).enumerate() {
-            let resources = &skill.listing.resources;
+            let resources = &skill.files.resources;
             for (resource, file) in resources.iter().zip(&index.files) {
                 for companion in companions::of(file, index).map(|companion| &resources[companion].file) {
                     self.push(at, companion, Some(&skill.identity.id), &resource.file, None, LinkKind::Needs);
@@ -168,13 +168,13 @@ impl<'a> Builder<'a> {
     /// Files that are really one share their fate: deleting either may break the other.
     fn add_symbolic_links(&mut self) {
         let skills = self.skills;
-        if skills.iter().flat_map(|skill| &skill.listing.resources).all(|resource| resource.target.is_none()) {
+        if skills.iter().flat_map(|skill| &skill.files.resources).all(|resource| resource.target.is_none()) {
             return;
         }
         let mut first_seen: HashMap<String, (usize, &str)> = HashMap::default();
         for (at, skill) in skills.iter().enumerate() {
             let root = &skill.installed.real_root;
-            for resource in &skill.listing.resources {
+            for resource in &skill.files.resources {
                 let real = resource.target.clone().unwrap_or_else(|| format!("{root}/{}", resource.file));
                 let (other, other_file) = *first_seen.entry(real).or_insert((at, &resource.file));
                 if (other, other_file) != (at, &resource.file) {

@@ -6,8 +6,8 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 
 use super::skill_files::SkillFiles;
+use crate::memo::Memo;
 use crate::paths;
-use crate::remembered::Remembered;
 use crate::skills::identity;
 
 /// With no copy of a skill near a text, a name stands for all its copies if they are this few.
@@ -76,7 +76,7 @@ pub struct SkillIndex {
     pub files: Vec<String>,
     /// All of them in one text.
     listed: String,
-    has_members: Remembered<bool>,
+    has_members: Memo<bool>,
     pub by_path: HashMap<String, usize>,
     pub by_word: HashMap<String, Named>,
     /// Finds the names that are not one plain word, and gives the key to `by_word` for each.
@@ -90,7 +90,7 @@ fn is_plain(name: &str) -> bool {
 impl Index {
     pub fn new(skills: &[SkillFiles], home: &str) -> Self {
         let (mut by_name, mut by_folder) = (HashMap::<String, Namesakes>::default(), HashMap::default());
-        for (at, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.listing.resources.len() > 1) {
+        for (at, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.files.resources.len() > 1) {
             by_folder.extend([skill.installed.root(), &skill.installed.real_root].map(|root| (paths::fold(root), at)));
             for name in names_of(skill) {
                 let namesakes = by_name.entry(name).or_default();
@@ -133,7 +133,7 @@ fn cuts(file: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl SkillIndex {
     fn new(skill: &SkillFiles) -> Self {
-        let files: Vec<String> = skill.listing.resources.iter().map(|resource| paths::fold(&resource.file)).collect();
+        let files: Vec<String> = skill.files.resources.iter().map(|resource| paths::fold(&resource.file)).collect();
         let mut index = Self { names: names_of(skill), ..Self::default() };
         let mut prefixes: HashMap<&str, usize> = HashMap::default();
         files.iter().flat_map(|file| cuts(file)).for_each(|(prefix, _)| *prefixes.entry(prefix).or_default() += 1);
@@ -181,6 +181,11 @@ impl SkillIndex {
     /// The group for a glob in the folder of `file`.
     pub fn group_beside(file: &str, glob: &str) -> String {
         format!("./{}/{glob}", paths::parent(file)).replace("//", "/")
+    }
+
+    /// The group for a folder that the agent is told to look through. One that is only named is `FOLDER/**`.
+    pub fn browsed(folder: &str) -> String {
+        format!("./{}/*", glob::Pattern::escape(folder))
     }
 
     /// A quick test that most patterns fail.

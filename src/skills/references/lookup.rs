@@ -7,6 +7,7 @@ use regex::Regex;
 use super::index::{Named, SkillIndex, Target};
 use super::link::LinkKind;
 use super::mention::Mention;
+use super::titles;
 use crate::{file_kinds, paths};
 
 /// With more files of one name than this, the name stands for them all.
@@ -135,7 +136,13 @@ impl Lookup<'_> {
                 .captures(after)
                 .is_some_and(|next| self.index.by_path.contains_key(&format!("{folder}/{}", &next[1])));
             if is_meant && !is_joined {
-                targets.push(Target::Group(format!("{folder}/**")));
+                let is_browsed = self.mention.kind == LinkKind::Points
+                    && (self.mention.before.ends_with("](") || titles::tells_to_browse(self.mention.before));
+                targets.push(Target::Group(if is_browsed {
+                    SkillIndex::browsed(folder)
+                } else {
+                    format!("{folder}/**")
+                }));
             }
             if self.mention.is_import {
                 targets.extend(self.package(folder));

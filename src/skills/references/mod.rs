@@ -13,6 +13,7 @@ mod mention;
 mod patterns;
 mod resolve;
 mod skill_files;
+mod titles;
 
 pub use graph::Graph;
 pub use link::{Link, LinkKind};

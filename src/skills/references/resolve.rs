@@ -10,6 +10,7 @@ use super::link::LinkKind;
 use super::lookup::{Lookup, MAX_CANDIDATES, is_compatible};
 use super::mention::Mention;
 use super::patterns::{Patterns, is_wildcard};
+use super::titles;
 use crate::paths;
 use crate::skills::near_miss;
 use crate::skills::path_words::{self, Style, Word};
@@ -72,6 +73,11 @@ pub fn hits(index: &Index, source: &Source, text: &str) -> Vec<Hit> {
             resolver.take(&Mention::new(word, written, source.style));
         }
     });
+    if let Some(own) = source.skill.filter(|own| source.style.is_prose() && index.skills[*own].files.len() > 1) {
+        for (target, line) in titles::in_text(&lower, &index.skills[own]) {
+            resolver.add(own, target, line, LinkKind::Points);
+        }
+    }
     let folded = LazyCell::new(|| paths::fold(text));
     resolver.skill_names.extend(index.odd_names.iter().map(String::as_str).filter(|name| folded.contains(name)));
     let named = resolver.skill_names.iter().flat_map(|name| index.by_name[*name].seen_from(source.path));

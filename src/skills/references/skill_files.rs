@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::skills::resources::{Listing, Resource};
+use crate::skills::resources::{FileList, Resource};
 use crate::skills::roles::Role;
 use crate::skills::{Identity, Installed};
 use crate::{disk, file_kinds, paths};
@@ -12,7 +12,7 @@ pub struct SkillFiles<'a> {
     pub installed: &'a Installed,
     /// The checkout or project that holds it.
     pub checkout: Option<String>,
-    pub listing: Listing,
+    pub files: FileList,
     /// What was found in each resource, in the listing's order.
     pub contents: Vec<Content>,
 }

@@ -1,0 +1,53 @@
+//! Tells a line that instructs from one that only shows an example, sample output or a folder to make.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub struct Passage<'a> {
+    pub number: usize,
+    pub text: &'a str,
+    /// The language of the block of code that it is in, which may be empty.
+    pub fence: Option<&'a str>,
+    /// It, or the last sentence or heading before its block, speaks of an example or of output.
+    pub is_introduced_as_example: bool,
+}
+
+static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like this|looks? like|prints|outputs?|returns|syntax|template|bad|wrong|avoid|never)\b|例|❌").unwrap()
+});
+
+/// Words that show a line to be about a file that is yet to be made.
+pub static TO_BE_MADE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:es?|ing|ten)|sav(?:e[sd]?|ing)|append(?:s|ed)?|outputs?|generat(?:e[sd]?|ing)|produce[sd]?|stored?|record(?:ed)?)\b|生成|创建|写入|保存|输出|作成").unwrap()
+});
+
+pub fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
+    let (mut open, mut introduction, mut heading): (Option<(&str, &str)>, &str, &str) = (None, "", "");
+    text.lines().zip(1..).map(move |(text, number)| {
+        let trimmed = text.trim();
+        let (marks, language) = trimmed.split_at(trimmed.len() - trimmed.trim_start_matches(['`', '~']).len());
+        match open {
+            Some((opening, _)) if marks.starts_with(opening) && language.is_empty() => open = None,
+            None if marks.len() >= 3 && !language.contains('`') => open = Some((marks, language.trim())),
+            None if trimmed.starts_with('#') => (heading, introduction) = (text, text),
+            None if !trimmed.is_empty() => introduction = text,
+            _ => {}
+        }
+        let is_introduced_as_example = EXAMPLE.is_match(introduction) || (open.is_some() && EXAMPLE.is_match(heading));
+        Passage { number, text, fence: open.map(|(_, language)| language), is_introduced_as_example }
+    })
+}
+
+impl Passage<'_> {
+    pub fn is_drawn_tree(&self) -> bool {
+        self.text.contains(['├', '└', '│']) || self.text.contains("|-- ")
+    }
+
+    /// Whether it shows what something looks like, as opposed to saying what to run or read.
+    pub fn is_illustration(&self) -> bool {
+        self.is_introduced_as_example
+            || self.is_drawn_tree()
+            || matches!(self.fence, Some("json" | "log" | "output" | "diff"))
+    }
+}

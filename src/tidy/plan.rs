@@ -1,0 +1,199 @@
+//! What `tidy` would do: put away removable files, hide idle skills and disable idle plugins.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::change::{Action, Before, Deed, Moved, Named, Switched};
+use crate::agents::client::{Problems, Standing};
+use crate::analysis::unused::{Fate, UnusedSkill};
+use crate::analysis::usage::Labels;
+use crate::analysis::{Dataset, Filter};
+use crate::calendar::Timestamp;
+use crate::phrase;
+use crate::skills::{listing, repository};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub action: Action,
+    pub target: String,
+    pub reason: String,
+    pub bytes: Option<u64>,
+    /// Saved in each session.
+    pub tokens: Option<u64>,
+    /// The file that moves, or the settings that change.
+    pub path: Option<String>,
+    #[serde(skip)]
+    pub(super) skills: Vec<Named>,
+    /// None where the skills are on other machines.
+    #[serde(skip)]
+    pub(super) deeds: Vec<Deed>,
+    /// When the file that was judged had last been modified.
+    #[serde(skip)]
+    pub(super) modified: Timestamp,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// Idle skills that it cannot act on, by the reason.
+    pub left_alone: BTreeMap<String, Vec<String>>,
+}
+
+impl Default for Step {
+    fn default() -> Self {
+        let (target, reason, skills, deeds) = Default::default();
+        Self {
+            action: Action::PutAway,
+            target,
+            reason,
+            bytes: None,
+            tokens: None,
+            path: None,
+            skills,
+            deeds,
+            modified: 0,
+        }
+    }
+}
+
+impl Step {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.action, &self.target, &self.path, self.modified)
+            == (other.action, &other.target, &other.path, other.modified)
+    }
+}
+
+impl Plan {
+    pub fn add_files(&mut self, dataset: &Dataset, filter: &Filter) -> Result<()> {
+        let (removable, labels) = (dataset.removable()?, dataset.labels()?);
+        let on_disk: HashMap<&str, _> = dataset
+            .tables
+            .local
+            .catalog()
+            .graph
+            .skills
+            .iter()
+            .map(|skill| (&*skill.identity.id, &skill.files))
+            .collect();
+        for row in dataset.dead(filter, None)?.rows.into_iter().map(|row| row.file) {
+            let resource = on_disk.get(&*row.skill_id).and_then(|files| files.get(&row.file));
+            let Some((path, resource)) = removable.get(&row.skill_id, &row.file).ok().zip(resource) else { continue };
+            self.steps.push(Step {
+                target: format!("{}/{}", labels.of(&row.skill_id, &row.skill), row.file),
+                reason: "nothing leads to it, and it passed every test for removal".into(),
+                bytes: Some(resource.bytes),
+                path: Some(path.to_string_lossy().into()),
+                deeds: vec![Deed::Moved(Moved::new(&row.file, path, resource.bytes))],
+                modified: resource.modified,
+                skills: vec![Named { skill_id: row.skill_id.as_str().into(), name: row.skill }],
+                ..Step::default()
+            });
+        }
+        Ok(())
+    }
+
+    pub fn add_skills(&mut self, dataset: &Dataset, filter: &Filter) -> Result<()> {
+        let (unused, labels) = (dataset.unused_skills(filter)?, dataset.labels()?);
+        let idle: Vec<&UnusedSkill> = unused.iter().filter(|skill| skill.idle).collect();
+        for group in idle.chunk_by(|a, b| a.fate == Fate::DisablePlugin && a.advice == b.advice) {
+            let is_whole = || {
+                dataset.unused().is_ok_and(|all| {
+                    all.values().filter(|skill| skill.plugin == group[0].plugin).count() == group.len()
+                })
+            };
+            let step = match group[0].fate {
+                Fate::Hide => switch_off(group, dataset, filter, &labels),
+                Fate::DisablePlugin if is_whole() => switch_off(group, dataset, filter, &labels),
+                Fate::DisablePlugin => Err("the filters leave out other skills of the same plugin".into()),
+                _ => Err(group[0].advice.clone()),
+            };
+            match step {
+                Ok(step) => self.steps.push(step),
+                Err(reason) => self
+                    .left_alone
+                    .entry(reason)
+                    .or_default()
+                    .extend(group.iter().map(|skill| labels.of(&skill.skill_id, &skill.skill).into())),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `skills` are one skill, or all of one plugin's.
+fn switch_off(skills: &[&UnusedSkill], dataset: &Dataset, filter: &Filter, labels: &Labels) -> Result<Step, String> {
+    let (first, tokens) = (skills[0], skills.iter().map(|skill| skill.listing_tokens).sum());
+    let sessions = phrase::count(skills.iter().map(|skill| skill.chances).min().unwrap_or(0), "session");
+    let (action, target, mut reason) = match &first.plugin {
+        Some(plugin) => (
+            Action::DisablePlugin,
+            plugin.as_str(),
+            format!("its {} went unused in {sessions}", phrase::count(skills.len(), "skill")),
+        ),
+        None => (Action::Hide, labels.of(&first.skill_id, &first.skill), format!("never used in {sessions}")),
+    };
+    if skills.iter().any(|skill| skill.description_dropped) {
+        reason += ", though the listing had no room for its description";
+    }
+    let deeds = if dataset.tables.exports.is_some() { Vec::new() } else { switches(first, tokens, dataset, filter)? };
+    Ok(Step {
+        action,
+        target: target.into(),
+        reason,
+        tokens: Some(tokens),
+        path: deeds.first().map(|deed| deed.switch.file.clone()),
+        skills: skills
+            .iter()
+            .map(|skill| Named { skill_id: skill.skill_id.clone(), name: skill.skill.clone() })
+            .collect(),
+        deeds: deeds.into_iter().map(Deed::Switched).collect(),
+        ..Step::default()
+    })
+}
+
+/// One for each agent that lists the skill, and for each project that its plugin is installed for.
+fn switches(skill: &UnusedSkill, tokens: u64, dataset: &Dataset, filter: &Filter) -> Result<Vec<Switched>, String> {
+    let (inventory, mut found) = (dataset.inventory(), Vec::new());
+    let known = inventory.get(&skill.skill_id).and_then(|own| Some((&own.identity, own.installed.as_ref()?)));
+    let (identity, installed) = known
+        .filter(|(_, installed)| !installed.agents.is_empty())
+        .ok_or("no agent on this machine has it installed")?;
+    let of_plugin = installed.plugin.iter().flat_map(|plugin| &plugin.projects);
+    let projects: Vec<Option<&String>> = identity.project.iter().chain(of_plugin).map(Some).collect();
+    let entries = dataset.tables.local.listings().entries(&skill.skill_id).iter();
+    for entry in entries.filter(|entry| {
+        matches!(entry.at_home, Standing::Listed(_)) && filter.agent.is_none_or(|agent| agent == entry.agent)
+    }) {
+        for project in if projects.is_empty() { &[None] } else { projects.as_slice() } {
+            let settings = match project {
+                Some(project) if projects.len() > 1 => {
+                    entry.agent.settings(inventory.locations(), project, &mut Problems::default()).into()
+                }
+                _ => entry.settings.clone(),
+            };
+            let switch = settings.switch_off(&listing::candidate(identity, installed), project.is_some())?;
+            if repository::is_checked_in(&switch.file) {
+                return Err(format!(
+                    "switch it off yourself: the setting belongs in {}, which is checked in",
+                    inventory.locations().abbreviate(&switch.file)
+                ));
+            }
+            let own_tokens = if skill.plugin.is_some() {
+                tokens
+            } else {
+                dataset.assumptions().tokens(listing::chars(entry.at_home) as u64)
+            };
+            found.push(Switched {
+                switch,
+                tokens: own_tokens,
+                agents: [entry.agent].into_iter().collect(),
+                project: project.cloned(),
+                before: Before::default(),
+            });
+        }
+    }
+    if found.is_empty() { Err("that agent does not list it".into()) } else { Ok(found) }
+}

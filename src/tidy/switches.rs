@@ -1,0 +1,118 @@
+//! Writes a switch into an agent's settings, and takes it out again.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::change::Before;
+use crate::agents::client::{Setting, Switch};
+use crate::settings_file::{self, SettingsFile, exact_text, refusal};
+
+fn parse_toml(file: &Path, text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        refusal(file, format!("it is not valid TOML ({})", error.message().trim()))
+    })
+}
+
+fn table_text(section: &str, list: &str, path: &str, file_text: &str) -> String {
+    let text = format!("\n[[{section}.{list}]]\npath = {}\nenabled = false\n", toml_edit::Value::from(path));
+    if file_text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+}
+
+fn is_our_table(table: &Table, path: &str) -> bool {
+    table.get("path").and_then(Item::as_str) == Some(path)
+        && table.get("enabled").and_then(Item::as_bool) == Some(false)
+}
+
+pub fn is_in_force(switch: &Switch) -> Result<bool> {
+    let file = Path::new(&switch.file);
+    Ok(match &switch.setting {
+        Setting::Json { section, key, value } => SettingsFile::read(file)?.get(&[section, key]) == Some(value),
+        Setting::TomlTable { section, list, path } => {
+            let document = parse_toml(file, &exact_text(file)?.unwrap_or_default())?;
+            let tables = document.get(section).and_then(|section| section.get(list)?.as_array_of_tables());
+            tables.is_some_and(|tables| tables.iter().any(|table| is_our_table(table, path)))
+        }
+    })
+}
+
+pub fn look_before(switch: &Switch) -> Result<Before> {
+    let text = exact_text(Path::new(&switch.file))?;
+    let mut before = Before { had_no_file: text.is_none(), ..Before::default() };
+    if let Setting::Json { section, key, .. } = &switch.setting {
+        let settings = SettingsFile::read(&switch.file)?;
+        before.value = settings.get(&[section, key]).cloned();
+        before.had_no_section = settings.json[section].is_null();
+        before.blank_text = text.filter(|text| text.trim_start_matches('\u{feff}').trim().is_empty());
+    }
+    Ok(before)
+}
+
+pub fn set(switch: &Switch) -> Result<()> {
+    let file = Path::new(&switch.file);
+    match &switch.setting {
+        Setting::Json { section, key, value } => {
+            let mut settings = SettingsFile::read(file)?;
+            settings.set(&[section, key], value.clone())?;
+            settings.save()
+        }
+        Setting::TomlTable { section, list, path } => {
+            let mut text = exact_text(file)?.unwrap_or_default();
+            parse_toml(file, &text)?;
+            text += &table_text(section, list, path, &text);
+            text.parse::<DocumentMut>().map_err(|_| {
+                refusal(file, format!("it has `{section}.{list}` inline; write it as [[{section}.{list}]] tables"))
+            })?;
+            settings_file::write(file, &text)
+        }
+    }
+}
+
+/// Only for a switch that is in force. Whatever else has changed in the file stays.
+pub fn unset(switch: &Switch, before: &Before) -> Result<()> {
+    let file = Path::new(&switch.file);
+    let remove_file = || {
+        std::fs::remove_file(dunce::canonicalize(file)?).with_context(|| format!("cannot remove {}", file.display()))
+    };
+    match &switch.setting {
+        Setting::Json { section, key, .. } => {
+            let mut settings = SettingsFile::read(file)?;
+            match &before.value {
+                Some(value) => settings.set(&[section, key], value.clone())?,
+                None => settings.remove(&[section, key])?,
+            }
+            if before.had_no_section {
+                settings.remove_if_empty(&[section])?;
+            }
+            match &before.blank_text {
+                _ if settings.json != json!({}) => settings.save(),
+                Some(text) => settings_file::write(file, text),
+                None if before.had_no_file => remove_file(),
+                None => settings.save(),
+            }
+        }
+        Setting::TomlTable { section, list, path } => {
+            let text = without_table(file, section, list, path)?;
+            if text.is_empty() && before.had_no_file { remove_file() } else { settings_file::write(file, &text) }
+        }
+    }
+}
+
+fn without_table(file: &Path, section: &str, list: &str, path: &str) -> Result<String> {
+    let text = exact_text(file)?.unwrap_or_default();
+    // Cutting out the very text gives back the same bytes, unless a key has since been added under it.
+    let as_written = text.rsplit_once(&table_text(section, list, path, &text)).filter(|(before, after)| {
+        let next = after.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+        next.is_none_or(|line| line.starts_with('['))
+            && (before.is_empty() || before.ends_with('\n') || after.is_empty() || after.starts_with(['\r', '\n']))
+    });
+    if let Some((before, after)) = as_written {
+        return Ok(format!("{before}{after}"));
+    }
+    let mut document = parse_toml(file, &text)?;
+    let tables = document.get_mut(section).and_then(|section| section.get_mut(list)?.as_array_of_tables_mut());
+    tables.into_iter().for_each(|tables| tables.retain(|table| !is_our_table(table, path)));
+    Ok(document.to_string())
+}
