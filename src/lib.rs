@@ -8,6 +8,7 @@ pub mod calendar;
 pub mod commands;
 pub mod demo;
 pub mod disk;
+pub mod episode;
 pub mod eval;
 pub mod events;
 pub mod file_kinds;

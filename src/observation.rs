@@ -1,6 +1,7 @@
 //! What a transcript says happened, in names, paths and sizes. There is no conversation in it.
 
 use crate::calendar::Timestamp;
+use crate::episode::Episode;
 use crate::words::{Kind, Outcome, Trigger, Via};
 
 /// An origin or span that was last seen longer ago than this is stored twice. That does no harm, and
@@ -84,6 +85,8 @@ pub struct Observation {
     pub last_line: Option<u32>,
     pub total_lines: Option<u32>,
     pub chars: Option<u32>,
+    /// What followed an activation.
+    pub episode: Option<Box<Episode>>,
 }
 
 /// The skills that a session was offered.
@@ -163,6 +166,7 @@ impl Observation {
             last_line: None,
             total_lines: None,
             chars: None,
+            episode: None,
         }
     }
 

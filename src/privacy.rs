@@ -34,6 +34,16 @@ pub fn asked_name(name: &str, was_found: bool) -> &str {
     if is_kept { name } else { NOT_A_NAME }
 }
 
+/// The one word of an error that may be kept: the name of a command, a module or a script.
+pub fn error_subject(name: &str) -> Option<&str> {
+    const MAX_SUBJECT_CHARS: usize = 24;
+    let is_plain = name.is_ascii()
+        && is_plain_name(name, "-_.+", MAX_SUBJECT_CHARS)
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    // A key that was run by mistake has more digits than any program's name.
+    (is_plain && name.bytes().filter(u8::is_ascii_digit).count() <= 4).then_some(name)
+}
+
 /// An address without its user, password and query, any of which may be a secret.
 pub fn without_credentials(text: &str) -> String {
     static SECRETS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|://|\(from )\S*@|[?#][^\s)]*").unwrap());

@@ -63,7 +63,7 @@ impl Kind {
 
 words!(Trigger { Model = "model", User = "user", Preload = "preload" });
 
-words!(Via { Tool = "tool", Shell = "shell", Mention = "mention" });
+words!(Via { Tool = "tool", Shell = "shell", Mention = "mention", Hook = "hook" });
 
 words!(Outcome { Ok = "ok", Failed = "failed", Unknown = "unknown", Missing = "missing", Refused = "refused" });
 
@@ -72,6 +72,25 @@ impl Outcome {
         !matches!(self, Self::Missing | Self::Refused)
     }
 }
+
+words!(
+    /// What ended an episode.
+    Ended { Prompt = "prompt", Activation = "activation", Interrupted = "interrupted", End = "end" }
+);
+
+words!(ErrorClass {
+    NoCommand = "no-command",
+    NoModule = "no-module",
+    NoFile = "no-file",
+    /// A program refused its arguments.
+    Usage = "usage",
+    Denied = "denied",
+    Timeout = "timeout",
+    /// Any other failure.
+    Exit = "exit",
+    /// A malformed call, which is not the skill's fault.
+    Client = "client",
+});
 
 words!(Context { Active = "active", Authoring = "authoring", Direct = "direct", Survey = "survey" });
 

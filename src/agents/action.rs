@@ -1,13 +1,17 @@
 //! What a reader makes of a transcript. It is what the transcript says, with nothing from today's disk.
 
+use crate::calendar::Timestamp;
+use crate::episode::Usage;
 use crate::observation::{Observation, Sessions, Skipped};
 use crate::shell::{Dialect, Ending, Output};
+use crate::words::{Ended, ErrorClass};
 
 #[derive(Default)]
 pub struct Reading {
     pub sessions: Sessions,
     /// In the order of the calls.
     pub actions: Vec<Action>,
+    pub steps: Vec<Step>,
     pub skipped: Skipped,
     /// It only repeats another agent's sessions.
     pub is_imported: bool,
@@ -24,6 +28,58 @@ pub enum Action {
     ShellIn(String),
     /// A prompt starts the model's next turn.
     Turn,
+    /// A hook put this text in the context. It may be a skill's.
+    Injected {
+        template: Observation,
+        text: String,
+    },
+}
+
+/// Something that a thread did at a time when it may have been in an episode.
+pub struct Step {
+    /// The subagent, if the transcript holds more than one thread.
+    pub thread: Option<String>,
+    pub time: Timestamp,
+    pub kind: StepKind,
+}
+
+pub enum StepKind {
+    /// A request to the model. Several steps may share an id, and the last usage counts.
+    Request {
+        id: String,
+        usage: Option<Usage>,
+    },
+    Call {
+        call: String,
+        tool: String,
+        deeds: Vec<Deed>,
+    },
+    /// An activation that is no tool call, such as a typed one.
+    Activation {
+        call: String,
+    },
+    Error {
+        call: String,
+        class: ErrorClass,
+        subject: Option<String>,
+    },
+    SubagentEnd {
+        call: String,
+        tokens: u64,
+    },
+    End(Ended),
+}
+
+/// What a call does, as far as an episode cares.
+pub enum Deed {
+    Command(String),
+    Write {
+        path: String,
+        chars: usize,
+    },
+    /// It lists or searches this folder or pattern.
+    Look(String),
+    StartSubagent,
 }
 
 /// How far a call's path can be taken at its word.

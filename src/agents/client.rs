@@ -207,6 +207,11 @@ pub trait Client: Sync {
     /// Reads a transcript that is JSON Lines.
     fn read_lines(&self, source: &mut dyn Read, path: &Path, job: &mut ReadJob) -> io::Result<Reading>;
 
+    /// Whether a line that has a call's id holds how that call ended.
+    fn holds_result(&self, _line: &[u8]) -> bool {
+        true
+    }
+
     /// Where it finds the skills that every project has.
     fn skill_folders(&self, locations: &Locations) -> Vec<SkillFolder>;
 

@@ -6,6 +6,7 @@ pub mod action;
 mod claude;
 pub mod client;
 mod codex;
+mod failures;
 pub mod files;
 pub mod jsonl;
 mod registry;

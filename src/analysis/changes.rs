@@ -70,7 +70,7 @@ pub fn in_loads(now: &[FileRow], before: &[FileRow], labels: &Labels) -> Vec<Cha
             let since = failed_before.map_or("began to fail".into(), |failed| format!("still fails ({failed} before)"));
             (
                 ChangeKind::Failing,
-                format!("{since}: {} of {}", number(row.failed), count(row.failed + row.succeeded, "run")),
+                format!("{since}: {} of {}", number(row.failed), count(row.runs.max(row.failed), "run")),
             )
         } else {
             return None;

@@ -10,6 +10,7 @@ use super::cost::Cost;
 use super::dataset::Dataset;
 use super::files::{FileRow, Rollup};
 use super::filter::Filter;
+use super::profile::ProfileRow;
 use super::queries;
 use super::trend::Buckets;
 use super::usage::{Labels, Usage};
@@ -19,7 +20,7 @@ use crate::words::{Verdict, words};
 const TOP: usize = 14;
 const TOP_OVER_TIME: usize = 8;
 
-words!(ChartKind { Files = "files", Usage = "usage", Timeline = "timeline", Heatmap = "heatmap", Cost = "cost" });
+words!(ChartKind { Files = "files", Usage = "usage", Timeline = "timeline", Heatmap = "heatmap", Cost = "cost", Profile = "profile" });
 
 pub struct Chart {
     pub kind: ChartKind,
@@ -98,6 +99,15 @@ impl Chart {
         });
         let marks = Marks::Stacked(["listing", "body", "resources"], top_and_others(bars.collect(), TOP));
         Self { kind: ChartKind::Cost, title: "Context tokens, estimated".into(), marks }
+    }
+
+    pub fn profile(rows: &[ProfileRow], labels: &Labels) -> Self {
+        let bars = rows.iter().map(|row| Series {
+            label: labels.of(&row.skill_id, &row.skill).into(),
+            values: vec![row.episodes - row.with_errors - row.only_interrupted, row.with_errors, row.only_interrupted],
+        });
+        let marks = Marks::Stacked(["no error", "errors", "interrupted"], top_and_others(bars.collect(), TOP));
+        Self { kind: ChartKind::Profile, title: "Uses, by how they went".into(), marks }
     }
 
     pub fn timeline(usage: &Usage, labels: &Labels, buckets: Buckets) -> Self {

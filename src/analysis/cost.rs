@@ -1,6 +1,7 @@
 //! What skills cost in context: idle, activated, and with their resources.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
@@ -24,6 +25,11 @@ pub struct CostRow {
     pub reads: u64,
     pub resource_total: u64,
     pub total: u64,
+    /// Measured, and not estimated: how many episodes there were, and what the median one took.
+    #[serde(default)]
+    pub episodes: u64,
+    pub median_requests: Option<f64>,
+    pub median_output_tokens: Option<f64>,
     pub unused: bool,
     pub last_offered: Option<String>,
     /// The last listing that had it left its description out, for lack of room.
@@ -75,7 +81,15 @@ impl Dataset<'_> {
 
     pub fn cost(&self, filter: &Filter) -> Result<Cost> {
         let (mut rows, unused) = (self.cost_rows(filter)?, self.unused()?);
-        rows.iter_mut().for_each(|row| row.idle = unused.get(&row.skill_id).is_some_and(|skill| skill.idle));
+        let profiles = self.profile(filter)?;
+        let profiles: HashMap<&SkillId, _> = profiles.iter().map(|profile| (&profile.skill_id, profile)).collect();
+        for row in &mut rows {
+            row.idle = unused.get(&row.skill_id).is_some_and(|skill| skill.idle);
+            if let Some(profile) = profiles.get(&row.skill_id) {
+                (row.episodes, row.median_requests, row.median_output_tokens) =
+                    (profile.episodes, Some(profile.median_requests), profile.median_output_tokens);
+            }
+        }
         let sum = |field: fn(&CostRow) -> u64| rows.iter().map(field).sum();
         let totals = CostTotals {
             listing: rows.iter().filter_map(|row| row.listing_total).reduce(|sum, tokens| sum + tokens),

@@ -58,9 +58,28 @@ impl FileRow {
         Loads { reads: self.reads, runs: self.runs, inputs: self.inputs, searches: self.searches }
     }
 
-    /// The share of runs that failed, among those whose outcome is known.
+    /// Runs whose exit status was hidden, as in a pipe.
+    pub fn unknown_runs(&self) -> u64 {
+        self.runs.saturating_sub(self.failed + self.succeeded)
+    }
+
+    /// The share of all runs that are known to have failed.
     pub fn failure_rate(&self) -> f64 {
-        self.failed as f64 / (self.failed + self.succeeded).max(1) as f64
+        self.failed as f64 / self.runs.max(self.failed).max(1) as f64
+    }
+
+    /// As in `failed in 2 of 50 runs (48 with no known outcome)`.
+    pub fn failures_in_words(&self) -> String {
+        let unknown = if self.unknown_runs() > 0 {
+            format!(" ({} with no known outcome)", phrase::number(self.unknown_runs()))
+        } else {
+            String::new()
+        };
+        format!(
+            "failed in {} of {}{unknown}",
+            phrase::number(self.failed),
+            phrase::count(self.runs.max(self.failed), "run")
+        )
     }
 
     pub fn fails_often(&self) -> bool {
@@ -82,13 +101,12 @@ impl FileRow {
     /// The ways in which loading this file went wrong.
     pub fn troubles(&self) -> Vec<String> {
         let refused_otherwise = self.refused.saturating_sub(self.too_large);
-        let known_runs = phrase::count(self.failed + self.succeeded, "run");
         [
             (self.missing > 0).then(|| format!("looked for and not found {}", phrase::count(self.missing, "time"))),
             (self.too_large > 0)
                 .then(|| format!("{} refused or cut short for size", phrase::count(self.too_large, "read"))),
             (refused_otherwise > 0).then(|| format!("{} refused", phrase::count(refused_otherwise, "load"))),
-            self.fails_often().then(|| format!("failed in {} of {known_runs}", phrase::number(self.failed))),
+            self.fails_often().then(|| self.failures_in_words()),
         ]
         .into_iter()
         .flatten()

@@ -6,9 +6,10 @@ use anyhow::Result;
 use polars::prelude::DataFrame;
 
 use super::catalog::{Catalog, SkillFacts};
-use super::columns;
 use super::schema::{self, Table};
+use super::{columns, episodes};
 use crate::agents::Agent;
+use crate::agents::files::TranscriptFile;
 use crate::calendar::Timestamp;
 use crate::events::{self, Events, Offer};
 use crate::history::Memory;
@@ -21,6 +22,8 @@ pub struct Local<'a> {
     pub inventory: &'a Inventory,
     pub events: Events<'a>,
     pub memory: &'a Memory,
+    /// The transcripts that are still on disk.
+    pub present: Vec<(&'a TranscriptFile, &'a Transcript)>,
     transcripts: Vec<&'a Transcript>,
     now: Timestamp,
     /// What is listed is as of a session in this folder, for this agent or for any.
@@ -37,7 +40,20 @@ impl<'a> Local<'a> {
         let events = events::derive(&transcripts, inventory);
         let (listings, mentions, offers, catalog) = Default::default();
         let folder = inventory.locations().working.clone();
-        Self { inventory, events, memory, transcripts, now, folder, agent: None, listings, mentions, offers, catalog }
+        Self {
+            inventory,
+            events,
+            memory,
+            present: Vec::new(),
+            transcripts,
+            now,
+            folder,
+            agent: None,
+            listings,
+            mentions,
+            offers,
+            catalog,
+        }
     }
 
     pub fn look_from(&mut self, project: Option<&String>, agent: Option<Agent>) {
@@ -84,6 +100,20 @@ impl<'a> Local<'a> {
         match table {
             Table::Events => columns::frame(&schema::events(), &self.events.events, names),
             Table::Sessions => columns::frame(&schema::sessions(), sessions, names),
+            Table::Episodes => columns::frame(&schema::episodes(), &episodes::episodes(&self.events.events), names),
+            Table::Errors => {
+                let mut errors = episodes::errors(&self.events.events);
+                if names.iter().any(|name| schema::ONLY_ON_THIS_MACHINE.contains(name)) {
+                    let mut places =
+                        episodes::locate(errors.iter().map(|facts| facts.error.call.as_str()), &self.present);
+                    for facts in &mut errors {
+                        (facts.transcript, facts.line) = places
+                            .remove(facts.error.call.as_str())
+                            .map_or((None, None), |(path, line)| (Some(path), line));
+                    }
+                }
+                columns::frame(&schema::errors(), &errors, names)
+            }
             Table::Listings => columns::frame(&schema::listings(), self.offers(), names),
             Table::Skills => {
                 let placed = inventory.skills.iter().map(|skill| (&skill.identity, skill.installed.as_ref()));

@@ -20,6 +20,8 @@ shipped! {
     USAGE = "usage",
     FILES = "files",
     COST = "cost",
+    PROFILE = "profile",
+    ERROR_GROUPS = "error-groups",
     COVERAGE = "coverage",
     CHANCES = "chances",
     OFFERS = "offers",

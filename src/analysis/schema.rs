@@ -6,6 +6,7 @@ use super::catalog::{FileFacts, SightingFacts, SkillFacts};
 use super::columns::Derivation::{Day, Machine, Tokens, Week};
 use super::columns::Values::{Derived, Flag, Number, Text, Time};
 use super::columns::{Definition, Description};
+use super::episodes::{EpisodeFacts, ErrorFacts};
 use crate::events::{Event, Offer, Session};
 use crate::skills::mentions::Mention;
 use crate::skills::references::Link;
@@ -14,6 +15,8 @@ use crate::words::words;
 words!(Table {
     Events = "events",
     Sessions = "sessions",
+    Episodes = "episodes",
+    Errors = "errors",
     Listings = "listings",
     Skills = "skills",
     Files = "files",
@@ -23,9 +26,11 @@ words!(Table {
 });
 
 impl Table {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Events,
         Self::Sessions,
+        Self::Episodes,
+        Self::Errors,
         Self::Listings,
         Self::Skills,
         Self::Files,
@@ -41,6 +46,8 @@ impl Table {
         match self {
             Self::Events => describe(events()),
             Self::Sessions => describe(sessions()),
+            Self::Episodes => describe(episodes()),
+            Self::Errors => describe(errors()),
             Self::Listings => describe(listings()),
             Self::Skills => describe(skills()),
             Self::Files => describe(files()),
@@ -55,6 +62,8 @@ impl Table {
         match self {
             Self::Events => &["id"],
             Self::Sessions => &["session"],
+            Self::Episodes => &["activation"],
+            Self::Errors => &["call"],
             Self::Listings => &["session", "skill_id"],
             Self::Skills => &["skill_id"],
             Self::Files => &["skill_id", "file"],
@@ -66,7 +75,7 @@ impl Table {
 
     /// Whether its rows happened at a time, as opposed to describing the disk now.
     pub fn is_timed(self) -> bool {
-        matches!(self, Self::Events | Self::Sessions | Self::Listings)
+        matches!(self, Self::Events | Self::Sessions | Self::Episodes | Self::Errors | Self::Listings)
     }
 }
 
@@ -106,7 +115,7 @@ pub fn events<'a>() -> Vec<Definition<Event<'a>>> {
         Definition("skill_id", SKILL_ID, Text(|e| Some(&e.skill.id))),
         Definition("file", "The path within the skill's folder; null for an activation", Text(|e| e.file)),
         Definition("trigger", "model, user or preload; activations only", Text(|e| Some(e.seen.trigger?.as_str()))),
-        Definition("via", "tool, shell or mention", Text(|e| Some(e.seen.via.as_str()))),
+        Definition("via", "tool, shell, mention or hook", Text(|e| Some(e.seen.via.as_str()))),
         Definition("outcome", "ok, failed, missing, refused or unknown", Text(|e| Some(e.seen.outcome.as_str()))),
         Definition("happened", "False when the outcome is missing or refused", Flag(|e| e.seen.outcome.happened())),
         Definition("context", "active, authoring, direct or survey", Text(|e| Some(e.context.as_str()))),
@@ -133,6 +142,56 @@ pub fn sessions() -> Vec<Definition<Arc<Session>>> {
         Definition("answered", "A model replied in it", Flag(|s| s.is_answered)),
         Definition("model", "The first model that replied", Text(|s| s.model.as_deref())),
         Definition("context_tokens", "How large its context had grown by its end", Number(|s| s.context_tokens.map(|tokens| tokens as i64))),
+    ])
+}
+
+#[rustfmt::skip]
+pub fn episodes<'a>() -> Vec<Definition<EpisodeFacts<'a>>> {
+    common(true, vec![
+        Definition("activation", "The id of the event that began it", Text(|e| Some(e.activation.id.as_str()))),
+        Definition("call", "The id of that event's call", Text(|e| Some(&e.activation.seen.call))),
+        Definition("time", "When it began, in UTC", Time(|e| e.activation.seen.time)),
+        Definition("agent", AGENT, Text(|e| Some(e.activation.session.agent.as_str()))),
+        Definition("session", SESSION, Text(|e| Some(&e.activation.session.id))),
+        Definition("project", PROJECT, Text(|e| e.activation.session.project.as_deref())),
+        Definition("model", "The model that activated or answered the skill", Text(|e| e.activation.origin.model.as_deref())),
+        Definition("skill", SKILL, Text(|e| Some(&e.activation.skill.name))),
+        Definition("skill_id", SKILL_ID, Text(|e| Some(&e.activation.skill.id))),
+        Definition("requests", "Requests to the model, after the one that asked for the skill", Number(|e| Some(e.episode.requests.into()))),
+        Definition("calls", "Tool calls", Number(|e| Some(e.episode.calls.into()))),
+        Definition("errors", "Calls whose result was an error", Number(|e| Some(e.episode.errors.len() as i64))),
+        Definition("output_tokens", "As recorded; null if no request recorded any usage", Number(|e| Some(e.episode.usage?.output as i64))),
+        Definition("input_tokens", "Tokens sent that were not read from the cache", Number(|e| Some(e.episode.usage?.input as i64))),
+        Definition("cached_tokens", "Tokens read from the cache", Number(|e| Some(e.episode.usage?.cached as i64))),
+        Definition("seconds", "Until its last request, error or interruption", Number(EpisodeFacts::seconds)),
+        Definition("ended", "prompt, activation, interrupted or end", Text(|e| Some(e.episode.ended.as_str()))),
+        Definition("subagents", "Subagents started, whose work is in no other column", Number(|e| Some(e.episode.subagents.into()))),
+        Definition("subagent_tokens", "What they reported having used; null if none did", Number(|e| Some(e.episode.subagent_tokens? as i64))),
+        Definition("lookups", "Listings and searches of the skill's own folder", Number(|e| Some(e.episode.lookups.into()))),
+        Definition("scratch_scripts", "Scripts written outside the skill and run, and long inline code", Number(|e| Some(e.episode.scratch_scripts.into()))),
+        Definition("scratch_chars", "Their characters", Number(|e| Some(e.episode.scratch_chars as i64))),
+    ])
+}
+
+/// Columns of `errors` that exports leave out.
+pub const ONLY_ON_THIS_MACHINE: [&str; 2] = ["transcript", "line"];
+
+#[rustfmt::skip]
+pub fn errors<'a>() -> Vec<Definition<ErrorFacts<'a>>> {
+    common(true, vec![
+        Definition("activation", "The episode that it is in", Text(|e| Some(e.activation.id.as_str()))),
+        Definition("call", "The id of the call that failed", Text(|e| Some(&e.error.call))),
+        Definition("time", "When its result came, in UTC", Time(|e| e.error.time)),
+        Definition("agent", AGENT, Text(|e| Some(e.activation.session.agent.as_str()))),
+        Definition("session", SESSION, Text(|e| Some(&e.activation.session.id))),
+        Definition("project", PROJECT, Text(|e| e.activation.session.project.as_deref())),
+        Definition("skill", SKILL, Text(|e| Some(&e.activation.skill.name))),
+        Definition("skill_id", SKILL_ID, Text(|e| Some(&e.activation.skill.id))),
+        Definition("tool", "The tool that was called", Text(|e| Some(&e.error.tool))),
+        Definition("class", "no-command, no-module, no-file, usage, denied, timeout, exit or client", Text(|e| Some(e.error.class.as_str()))),
+        Definition("subject", "The missing command or module, or the skill's script", Text(|e| e.error.subject.as_deref())),
+        Definition("transcript", "The file that has the error, while it is on this disk; never exported", Text(|e| e.transcript.as_deref())),
+        Definition("line", "Its line there", Number(|e| Some(e.line? as i64))),
     ])
 }
 

@@ -14,7 +14,7 @@ use super::filter::Filter;
 use super::local::Local;
 use super::queries::Query;
 use super::rows::Answer;
-use super::schema::Table;
+use super::schema::{ONLY_ON_THIS_MACHINE, Table};
 use super::sql;
 use crate::guard;
 
@@ -70,9 +70,15 @@ impl<'a> Tables<'a> {
         self.frame(table, columns, &Filter::default()).map(Answer)
     }
 
-    /// Every column of a table.
-    pub fn whole_table(&self, table: Table, filter: &Filter) -> Result<DataFrame> {
-        self.frame(table, &table.columns().iter().map(|column| column.name).collect::<Vec<_>>(), filter)
+    /// Every column of a table that an export has in its files.
+    pub fn exported_table(&self, table: Table, filter: &Filter) -> Result<DataFrame> {
+        let is_left_out =
+            |name: &&str| *name == "machine" || (table == Table::Errors && ONLY_ON_THIS_MACHINE.contains(name));
+        self.frame(
+            table,
+            &table.columns().iter().map(|column| column.name).filter(|name| !is_left_out(name)).collect::<Vec<_>>(),
+            filter,
+        )
     }
 
     fn frame(&self, table: Table, wanted: &[&'static str], filter: &Filter) -> Result<DataFrame> {

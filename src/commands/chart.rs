@@ -40,6 +40,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
             ChartKind::Usage => Chart::usage(&dataset.usage(filter)?, &view.labels),
             ChartKind::Timeline => Chart::timeline(&dataset.usage(filter)?, &view.labels, buckets),
             ChartKind::Cost => Chart::cost(&dataset.cost(filter)?, &view.labels),
+            ChartKind::Profile => Chart::profile(&dataset.profile(filter)?, &view.labels),
             ChartKind::Files | ChartKind::Heatmap => {
                 let rows = dataset.files(filter)?;
                 let skills = files::by_skill(&rows);

@@ -16,6 +16,7 @@ mod lint;
 mod man;
 mod notices;
 mod options;
+mod profile;
 mod progress;
 mod query;
 mod report;
@@ -51,6 +52,7 @@ pub struct Cli {
 enum Command {
     Usage(usage::Arguments),
     Files(files::Arguments),
+    Profile(profile::Arguments),
     Dead(dead::Arguments),
     Tidy(tidy::Arguments),
     Cost(cost::Arguments),
@@ -95,6 +97,7 @@ fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
         Command::Files(arguments) => files::run(&arguments, options, console),
         Command::Dead(arguments) => dead::run(&arguments, &arguments.skill.added_to(options), console),
         Command::Tidy(arguments) => tidy::run(&arguments, options, console),
+        Command::Profile(arguments) => profile::run(&arguments.skill.added_to(options), console),
         Command::Cost(arguments) => cost::run(&arguments.skill.added_to(options), console),
         Command::Report(arguments) => report::run(&arguments, options, console),
         Command::Chart(arguments) => chart::run(&arguments, options, console),

@@ -11,7 +11,7 @@ use crate::agents::client::Thoroughness;
 use crate::analysis::exports::Exports;
 use crate::analysis::{Assumptions, Dataset, Local, Tables};
 use crate::demo;
-use crate::history::{self, Gathered, Plan};
+use crate::history::{self, Gathered, Plan, Source};
 use crate::locations::Locations;
 use crate::paths;
 use crate::skills::Inventory;
@@ -70,7 +70,8 @@ impl Scan {
         let Gathered { inventory, memory, .. } = &self.gathered;
         let exports =
             (!self.export_folders.is_empty()).then(|| Exports::open(&self.export_folders, inventory)).transpose()?;
-        let local = Local::new(inventory, self.gathered.transcripts(), memory, self.assumptions.calendar.now);
+        let mut local = Local::new(inventory, self.gathered.transcripts(), memory, self.assumptions.calendar.now);
+        local.present = self.gathered.sources.iter().flat_map(Source::present).collect();
         Ok(Dataset::new(Tables::new(local, exports, self.assumptions), self.gap.clone()))
     }
 }

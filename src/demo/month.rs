@@ -17,7 +17,7 @@ pub fn record(home: &Path) -> std::io::Result<()> {
     let folder = home.join(".claude/projects/demo");
     std::fs::create_dir_all(&folder)?;
     let listing: Vec<_> = SKILLS.iter().map(|skill| (skill.name.to_owned(), skill.description.to_owned())).collect();
-    let mut random = Rng::with_seed(28);
+    let (mut random, mut mishaps) = (Rng::with_seed(28), Rng::with_seed(7));
     for day in 0..DAYS {
         let sessions = if day % 7 < 5 { random.u32(5..9) } else { random.u32(0..3) };
         for index in 0..sessions {
@@ -29,13 +29,18 @@ pub fn record(home: &Path) -> std::io::Result<()> {
             let week = (day as usize / 7).min(3);
             for skill in SKILLS {
                 if random.f32() < skill.weekly[week] {
-                    use_skill(&mut session, skill, &skill.folder(home), week, &mut random);
+                    let folder = skill.folder(home);
+                    use_skill(&mut session, skill, &folder, week, &mut random);
+                    finish_turn(&mut session, skill, &folder, &mut mishaps);
                 }
             }
             if random.f32() < 0.02 {
                 session.refused("Skill", json!({"skill": "proofread"}), "Unknown skill: proofread");
             }
-            std::fs::write(folder.join(format!("{}.jsonl", session.session)), &session.reply("Done.").text)?;
+            std::fs::write(
+                folder.join(format!("{}.jsonl", session.session)),
+                &session.prompt("One more thing.").reply("Done.").text,
+            )?;
         }
     }
     Ok(())
@@ -68,4 +73,51 @@ fn use_skill(session: &mut Recorder, skill: &Skill, folder: &str, week: usize, r
     if skill.name == "office:pdf" && week == 3 && random.f32() < 0.5 {
         session.refused("Read", json!({"file_path": format!("{folder}/references/tables.md")}), "File does not exist.");
     }
+}
+
+/// The rest of the work, with what tends to go wrong for each skill.
+fn finish_turn(session: &mut Recorder, skill: &Skill, folder: &str, random: &mut Rng) {
+    let mut happens = |chance: f32| random.f32() < chance;
+    match skill.name {
+        "office:pdf" => {
+            if happens(0.4) {
+                session.bash("pandoc notes.md -o notes.pdf", 127, "bash: line 1: pandoc: command not found");
+            }
+            if happens(0.25) {
+                session.bash("python3 -c 'import pypdf'", 1, "ModuleNotFoundError: No module named 'pypdf'");
+            }
+            if happens(0.55) {
+                session.output_tokens = 3_400;
+                let call = session.call(
+                    "Write",
+                    json!({"file_path": "/tmp/merge.py", "content": "pages.append(page)\n".repeat(480)}),
+                );
+                session.result(&call, "Written.", false, json!({})).output_tokens = 120;
+                session.bash("python3 /tmp/merge.py", 0, "ok");
+            }
+        }
+        "office:slides" if happens(0.6) => _ = session.bash(&format!("ls '{folder}/layouts'"), 0, "title.md"),
+        "release-notes" if happens(0.5) => {
+            _ = session.bash("git log --from v1", 128, "fatal: unrecognized argument: --from")
+        }
+        "sql-review" if happens(0.3) => {
+            _ = session.refused(
+                "Bash",
+                json!({"command": "psql -c 'explain'"}),
+                "Permission to use Bash has been denied.",
+            )
+        }
+        "pr-ready" if happens(0.12) => _ = session.bash("npm test", 143, "Command timed out after 2m 0s"),
+        "commit-message" if happens(0.1) => {
+            session.reply("First the whole history.").prompt("[Request interrupted by user]");
+            return;
+        }
+        _ => {}
+    }
+    for _ in 0..random.u32(1..=2 + 2 * skill.files.len() as u32) {
+        session.output_tokens = random.u64(80..900);
+        session.time += session.output_tokens as i64 * 20;
+        session.reply("Next.");
+    }
+    session.prompt("Thanks.").output_tokens = 100;
 }

@@ -8,6 +8,8 @@ pub struct Recorder {
     pub session: String,
     pub cwd: String,
     pub model: String,
+    /// What each request records.
+    pub output_tokens: u64,
     pub time: Timestamp,
     /// The transcript so far.
     pub text: String,
@@ -20,6 +22,7 @@ impl Recorder {
             session: session.into(),
             cwd: cwd.into(),
             model: "claude-opus-5".into(),
+            output_tokens: 100,
             time: start,
             text: String::new(),
             count: 0,
@@ -50,8 +53,10 @@ impl Recorder {
     }
 
     fn assistant(&mut self, block: Value) -> &mut Self {
-        let (id, usage) =
-            (self.uuid(), json!({"input_tokens": 10, "output_tokens": 100, "cache_read_input_tokens": 20_000}));
+        let (id, usage) = (
+            self.uuid(),
+            json!({"input_tokens": 10, "output_tokens": self.output_tokens, "cache_read_input_tokens": 20_000}),
+        );
         let message = json!({"model": self.model, "id": format!("msg_{id}"), "role": "assistant", "content": [block], "usage": usage});
         self.record("assistant", json!({"message": message, "requestId": format!("req_{id}")}))
     }

@@ -89,6 +89,7 @@ fn attribute<'a>(stretch: &Stretch<'a>, inventory: &'a Inventory) -> impl Iterat
             file: located.map(|found| found.file).filter(|_| !is_activation),
             version: located.map_or("", |found| found.version),
             chars: seen.chars,
+            episode: seen.episode.as_deref(),
             order: (latest, origin.subagent.is_some(), position),
         })
     })
@@ -150,6 +151,7 @@ fn with_context<'a>(drafts: Vec<Draft<'a>>, session: &Arc<Session>, names: &Name
             context,
             activation,
             chars: draft.chars,
+            episode: draft.episode,
         }
     };
     drafts.into_iter().map(to_event).collect()
@@ -196,6 +198,7 @@ fn without_copies<'a>(per_session: Vec<Vec<Event<'a>>>, sessions: &HashMap<&str,
             event.seen.total_lines.is_none(),
             event.chars.is_none(),
             event.origin.model.is_none(),
+            event.episode.is_none(),
             session.start,
             session.end,
         )

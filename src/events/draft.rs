@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::calendar::Timestamp;
+use crate::episode::Episode;
 use crate::observation::{Observation, Origin};
 use crate::skills::Identity;
 
@@ -15,6 +16,7 @@ pub(super) struct Draft<'a> {
     pub file: Option<&'a str>,
     pub version: &'a str,
     pub chars: Option<u32>,
+    pub episode: Option<&'a Episode>,
     /// Timestamps step backwards, so order within a transcript goes by the latest time so far.
     pub order: (Timestamp, bool, usize),
 }

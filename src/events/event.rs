@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::sessions::Session;
+use crate::episode::Episode;
 use crate::observation::{Observation, Origin};
 use crate::skills::Identity;
 use crate::words::Context;
@@ -35,6 +36,8 @@ pub struct Event<'a> {
     pub context: Context,
     pub activation: Option<EventId>,
     pub chars: Option<u32>,
+    /// What followed an activation, unless its transcript was gone before episodes were kept.
+    pub episode: Option<&'a Episode>,
 }
 
 impl Event<'_> {

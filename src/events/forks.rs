@@ -36,6 +36,8 @@ pub(super) fn join(drafts: &mut Vec<Draft>) {
             let call = drafts[call].seen.call.as_str();
             for draft in drafts[..at].iter_mut().filter(|draft| draft.seen.call == call) {
                 (draft.skill, draft.version, draft.chars) = (body.skill.clone(), body.version, body.chars);
+                // The skill does its work in the subagent, so that is where its episode is.
+                draft.episode = body.episode;
             }
             joined_bodies.push(&body.seen.call);
         }

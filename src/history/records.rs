@@ -12,9 +12,10 @@ use super::contents::{Contents, Entry, Key, Ledger, key_of};
 use super::forgetting::Forgetting;
 use super::memory::{Sighting, SkillMemory, UseMark};
 use crate::agents::Agent;
+use crate::episode::{Episode, ToolError, Usage};
 use crate::observation::{Fork, Listing, Observation, Origin, Sessions, Skipped, Span};
 use crate::observe::{Transcript, Watched};
-use crate::words::{Kind, Outcome, Trigger, Via};
+use crate::words::{Ended, ErrorClass, Kind, Outcome, Trigger, Via};
 
 /// The ledger is kept twice, since losing it would bring back what was forgotten.
 pub const LEDGER_KEYS: [Key; 2] = [0, 1];
@@ -79,7 +80,7 @@ macro_rules! stored_as_words {
     )+};
 }
 
-stored_as_words!(Agent, Kind, Via, Outcome, Trigger);
+stored_as_words!(Agent, Kind, Via, Outcome, Trigger, Ended, ErrorClass);
 
 record!(Record, blank: Self::default(), 0: entry, 1: skill, 2: ledger);
 record!(Entry, blank: Self { stamp: 0, rules: 0, transcript: Transcript::new(Agent::DEFAULT) },
@@ -95,7 +96,12 @@ record!(Listing, blank: Self::default(), 0: session, 1: time, 2: entries, 3: und
 record!(Observation, blank: Self::new("", 0, 0, Kind::Read, Via::Tool),
     0: call, 1: time, 2: origin, 3: kind, 4: via, 5: outcome, 6: path, 7: real, 8: name, 9: trigger, 10: fork,
     11: provisional, 12: copied, 13: is_survey, 14: is_script_output, 15: too_large, 16: first_line,
-    17: last_line, 18: total_lines, 19: chars);
+    17: last_line, 18: total_lines, 19: chars, 20: episode);
+record!(Episode, blank: Self::default(),
+    0: requests, 1: calls, 2: errors, 3: usage, 4: last_time, 5: ended, 6: subagents, 7: subagent_tokens, 8: lookups,
+    9: scratch_scripts, 10: scratch_chars);
+record!(Usage, blank: Self::default(), 0: output, 1: input, 2: cached);
+record!(ToolError, blank: Self::default(), 0: call, 1: time, 2: tool, 3: class, 4: subject);
 record!(Skipped, blank: Self::default(),
     0: damaged_lines, 1: oversized_lines, 2: unparsed_commands, 3: strange_records);
 record!(SkillMemory, blank: Self::default(), 0: skill_id, 1: installed_since, 2: files);

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use foldhash::{HashMap, HashSet};
 
 use super::call_disk::{CallDisk, Today};
-use super::surveys;
 use super::transcript::Transcript;
+use super::{episodes, surveys};
 use crate::agents::Agent;
 use crate::agents::action::{Action, Command, PathForm, Reading};
 use crate::file_kinds::MANIFEST;
@@ -40,7 +40,7 @@ pub fn observe(
     today: &Today,
     filter: &SkillPathFilter,
 ) -> Transcript {
-    let Reading { sessions, actions, skipped, is_imported } = reading;
+    let Reading { sessions, actions, steps, skipped, is_imported } = reading;
     let mut pass = Pass {
         today,
         filter,
@@ -59,10 +59,19 @@ pub fn observe(
             Action::Command(command) => pass.take_command(command),
             Action::ShellIn(folder) => (pass.launch_folder, pass.shell_folder) = (folder.clone(), folder),
             Action::Turn => pass.end_turn(),
+            Action::Injected { template, text } => {
+                for (manifest, chars) in today.injections.skills_in(&text) {
+                    pass.take_direct(
+                        Observation { path: Some(manifest), chars: Some(chars), ..template.clone() },
+                        PathForm::Exact,
+                    );
+                }
+            }
         }
     }
     pass.end_turn();
     let Pass { mut transcript, untouching, empty_globs, .. } = pass;
+    episodes::attach(&steps, &mut transcript.observations);
     transcript.empty_globs = empty_globs.into_inner();
     transcript.empty_globs.sort_unstable();
     if let Some(earlier) = earlier.filter(|_| !is_imported) {

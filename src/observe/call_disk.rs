@@ -22,6 +22,7 @@ const AS_A_SHELL: MatchOptions =
 
 /// Today's disk. Sessions ask about the same few paths again and again, so it remembers its answers.
 pub struct Today {
+    pub injections: super::injections::Injections,
     pub layout: Layout,
     /// The skills' files that each command name has run, and whether it still does.
     pub commands: BTreeMap<String, Vec<(String, bool)>>,

@@ -3,6 +3,9 @@
 
 mod actions;
 mod call_disk;
+mod deeds;
+mod episodes;
+mod injections;
 mod observer;
 mod surveys;
 mod transcript;

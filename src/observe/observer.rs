@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::actions;
 use super::call_disk::Today;
+use super::injections::Injections;
 use super::transcript::Transcript;
 use super::watched::Watched;
 use crate::agents::Agent;
@@ -16,7 +17,7 @@ use crate::skills::{Inventory, repository};
 
 /// Raise this when a change makes the same transcript give other observations, so that stored
 /// transcripts are read again. A test fails until it is raised.
-pub const READING_RULES: u64 = 4;
+pub const READING_RULES: u64 = 5;
 
 pub struct Observer {
     pub filter: SkillPathFilter,
@@ -42,6 +43,7 @@ impl Observer {
             filter: SkillPathFilter::new(inventory.locations(), watched.folders.clone(), names),
             rules: xxhash_rust::xxh3::xxh3_64(rules.as_bytes()),
             today: Today {
+                injections: Injections::new(inventory),
                 layout: inventory.layout.clone(),
                 commands,
                 entries: Memo::default(),

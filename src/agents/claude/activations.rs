@@ -8,7 +8,7 @@ use crate::observation::{Fork, Observation, Origin};
 use crate::paths;
 use crate::words::{Kind, Outcome, Trigger, Via};
 
-const BASE_DIRECTORY: &str = "Base directory for this skill: ";
+pub const BASE_DIRECTORY: &str = "Base directory for this skill: ";
 
 pub fn skill_name(asked: &str) -> String {
     asked.trim().trim_start_matches('/').into()
@@ -68,6 +68,7 @@ impl Reader<'_> {
 
     fn start_activation(&mut self, name: &str, trigger: Trigger, uuid: Option<&str>, place: &Place) -> usize {
         let call = uuid.map_or_else(|| format!("{}-{}-{name}", place.session, place.time), Into::into);
+        self.follow_activation(&call, place);
         let observation = self.observe(&call, place, None, Kind::Activation, Via::Tool);
         let slot = self.add(Action::exact(Observation {
             name: Some(skill_name(name)),
@@ -77,6 +78,13 @@ impl Reader<'_> {
         }));
         self.unanswered.push(slot);
         slot
+    }
+
+    pub(super) fn has_bodiless_call(&self) -> bool {
+        self.unanswered
+            .iter()
+            .filter_map(|slot| self.activation(*slot))
+            .any(|seen| seen.trigger == Some(Trigger::Model) && seen.chars.is_none())
     }
 
     fn activation(&self, slot: usize) -> Option<&Observation> {

@@ -33,8 +33,23 @@ impl Reader<'_> {
                 let (session, (entries, undescribed)) = (place.session.clone(), remembered_entries(attachment));
                 self.reading.sessions.listings.push(Listing { session, time: place.time, entries, undescribed });
             }
-            "queued_command" => self.take_notification(&text_of(attachment.prompt)),
+            "queued_command" => {
+                let prompt = text_of(attachment.prompt);
+                self.take_notification(&prompt);
+                self.follow_text(&[prompt], place);
+            }
+            "hook_additional_context" => self.take_injection(record, place),
+            "hook_success" if self.is_at_start() => self.take_injection(record, place),
             _ => {}
+        }
+    }
+
+    fn take_injection(&mut self, record: &Record, place: &Place) {
+        const LEAST_CHARS_OF_A_SKILL: usize = 200;
+        let text = text_of(record.attachment.content);
+        if let Some(call) = record.uuid.as_deref().filter(|_| text.len() >= LEAST_CHARS_OF_A_SKILL) {
+            let template = self.observe(call, place, None, Kind::Read, Via::Hook);
+            self.add(Action::Injected { template, text });
         }
     }
 }

@@ -18,7 +18,16 @@ const RESULT_STARTS: [&str; 2] = [r#"[{"tool_use_id""#, r#"[{"type":"tool_result
 pub static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
     let always_wanted = ["<command-m", "_listing\"", "_boundary\"", r"\u003ccommand-m", r"\u003Ccommand-m"];
     let background_forks = ["<forked-skill", r"\u003cforked-skill", r"\u003Cforked-skill"];
-    Markers::new(&[&always_wanted[..], &[TOOL_NAME, MENTIONED_FILE, BODY], &RESULT_STARTS, &background_forks].concat())
+    Markers::new(
+        &[
+            &always_wanted[..],
+            &[TOOL_NAME, MENTIONED_FILE, BODY],
+            &RESULT_STARTS,
+            &background_forks,
+            &["_additional_context\""],
+        ]
+        .concat(),
+    )
 });
 
 pub fn glance(filter: &SkillPathFilter, marker: &str, text: &[u8], at: usize) -> Glance {

@@ -11,6 +11,7 @@ mod plugins;
 mod reader;
 mod record;
 mod settings;
+mod steps;
 pub mod stream;
 
 use std::io::{self, Read};
@@ -62,6 +63,10 @@ impl Client for Claude {
 
     fn read_lines(&self, source: &mut dyn Read, _: &Path, job: &mut ReadJob) -> io::Result<Reading> {
         prefilter::run(reader::Reader::new(job.filter), source, job)
+    }
+
+    fn holds_result(&self, line: &[u8]) -> bool {
+        memchr::memmem::find(line, b"\"tool_result\"").is_some()
     }
 
     fn skill_folders(&self, locations: &Locations) -> Vec<SkillFolder> {

@@ -5,6 +5,7 @@ use memchr::memmem::Finder;
 
 use super::markers;
 use super::record::{Borrowed, ForkedFrom, Message, Record};
+use super::steps::Following;
 use crate::agents::action::{Action, Reading};
 use crate::agents::jsonl::one_or_many::{OneOrMany, shaped};
 use crate::agents::jsonl::prefilter::{Glance, LastRecord, Markers, RecordReader, finder, last_value, numbers, values};
@@ -37,6 +38,7 @@ pub struct Reader<'a> {
     /// The folder that a `stream-json` log started in. Its other records name none.
     pub stream_cwd: Option<String>,
     pub announced_home: Option<String>,
+    pub following: Following,
     head_records: usize,
     first_time: Option<Timestamp>,
     last_time: Option<Timestamp>,
@@ -75,6 +77,7 @@ impl<'a> Reader<'a> {
             is_replaying: false,
             stream_cwd: None,
             announced_home: None,
+            following: Following::default(),
             head_records: 0,
             first_time: None,
             last_time: None,
@@ -89,6 +92,11 @@ impl<'a> Reader<'a> {
 
     fn awaits_a_reply(&self) -> bool {
         self.model.is_none() || !self.unanswered.is_empty()
+    }
+
+    /// Before the first reply or just after compaction, where the hooks for a session's start run.
+    pub fn is_at_start(&self) -> bool {
+        self.model.is_none() || self.is_replaying
     }
 
     fn is_in_head(&self) -> bool {
@@ -180,6 +188,7 @@ impl<'a> Reader<'a> {
             self.model = Some(message.model.as_deref().unwrap_or_default().into());
         }
         self.take_reply(message);
+        self.follow_request(message, place);
         self.take_calls(message, place);
     }
 
@@ -212,9 +221,13 @@ impl<'a> Reader<'a> {
 
     fn take_user(&mut self, mut record: Record, place: &Place) {
         let OneOrMany { mut texts, objects: blocks } = std::mem::take(&mut record.message.content);
+        let is_result = blocks.iter().any(|block| block.kind == "tool_result");
         for block in blocks {
             match &*block.kind {
-                "tool_result" => self.take_result(block, &record, place),
+                "tool_result" => {
+                    self.follow_result(&block, &record, place);
+                    self.take_result(block, &record, place);
+                }
                 _ => texts.extend(block.text.texts),
             }
         }
@@ -225,6 +238,9 @@ impl<'a> Reader<'a> {
         let is_meta = record.is_meta.or(record.is_synthetic) == Some(true);
         let is_local = first.starts_with("<command-name>") || first.starts_with("<local-command");
         self.is_replaying &= is_meta || is_local || record.is_compact_summary == Some(true);
+        if !is_meta && !is_result && record.is_compact_summary != Some(true) {
+            self.follow_text(&texts, place);
+        }
         self.take_text(&texts, is_meta, &record, place);
     }
 }
@@ -243,17 +259,24 @@ impl RecordReader for Reader<'_> {
     }
 
     fn is_waiting(&self) -> bool {
-        self.needs_every_line() || self.awaits_a_reply() || !self.pending.is_empty() || self.moving_message.is_some()
+        self.needs_every_line()
+            || self.awaits_a_reply()
+            || !self.pending.is_empty()
+            || self.moving_message.is_some()
+            || self.following.is_on()
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
         let has = |finder: &Finder| finder.find(line).is_some();
-        let mut answered = values(line, finder!("\"tool_use_id\""));
+        let is_awaited = |call| self.pending.contains_key(call) || self.moving_message.is_some();
+        let has_open_calls = !self.pending.is_empty() || self.moving_message.is_some();
         self.needs_every_line()
+            || (self.following.is_on() && self.following.awaits(line))
+            || (self.is_at_start() && has(finder!("\"hook_success\"")))
             || (self.awaits_a_reply() && has(finder!("\"assistant\"")))
             || (!self.unanswered.is_empty() && has(finder!("\"user\"")))
             || (self.moving_message.is_some() && has(finder!("\"input\"")))
-            || answered.any(|call| self.pending.contains_key(call) || self.moving_message.is_some())
+            || (has_open_calls && values(line, finder!("\"tool_use_id\"")).any(is_awaited))
             || (!self.pending.is_empty() && has(finder!("task-notification")))
     }
 

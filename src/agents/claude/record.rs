@@ -64,6 +64,16 @@ pub struct Message<'a> {
     pub model: Text<'a>,
     #[serde(borrow)]
     pub content: OneOrMany<Block<'a>>,
+    pub usage: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct TokenCounts {
+    pub input_tokens: Option<u64>,
+    pub cache_creation_input_tokens: Option<u64>,
+    pub cache_read_input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
 }
 
 #[derive(Deserialize, Default)]
@@ -91,6 +101,8 @@ pub struct Input<'a> {
     #[serde(borrow)]
     pub offset: Option<&'a RawValue>,
     pub limit: Option<&'a RawValue>,
+    pub pattern: Option<&'a RawValue>,
+    pub content: Option<&'a RawValue>,
     pub run_in_background: Option<&'a RawValue>,
 }
 
@@ -100,6 +112,7 @@ pub struct Details<'a> {
     #[serde(rename = "type")]
     pub kind: Option<&'a RawValue>,
     pub status: Option<&'a RawValue>,
+    pub total_tokens: Option<&'a RawValue>,
     pub agent_id: Option<&'a RawValue>,
     #[serde(borrow)]
     pub file: OneOrMany<FileDetails<'a>>,

@@ -23,7 +23,7 @@ enum Request {
 }
 
 /// A command given as one string or as a shell's arguments, and the shell if that is named.
-fn command_text(command: &Value) -> Option<(String, Option<Dialect>)> {
+pub fn command_text(command: &Value) -> Option<(String, Option<Dialect>)> {
     let Some(words) = command.as_array() else { return Some((command.as_str()?.into(), None)) };
     let words: Vec<&str> = words.iter().filter_map(Value::as_str).collect();
     Some(match words[..] {
@@ -33,7 +33,7 @@ fn command_text(command: &Value) -> Option<(String, Option<Dialect>)> {
     })
 }
 
-fn ending_in(output: &str) -> Ending {
+pub fn ending_in(output: &str) -> Ending {
     let head = output.split_once("Output:").map_or(output, |(head, _)| head);
     // A sandbox's complaint that comes with an exit code is about a command that did start.
     let in_sandbox =

@@ -7,6 +7,7 @@ mod reader;
 mod record;
 mod script;
 mod settings;
+mod steps;
 
 use std::cmp::Reverse;
 use std::io::{self, Read};
@@ -69,6 +70,10 @@ impl Client for Codex {
 
     fn read_lines(&self, source: &mut dyn Read, _: &Path, job: &mut ReadJob) -> io::Result<Reading> {
         prefilter::run(reader::Reader::new(job.filter), source, job)
+    }
+
+    fn holds_result(&self, line: &[u8]) -> bool {
+        ["_call_output\"", "\"exit_code\""].iter().any(|sign| memchr::memmem::find(line, sign.as_bytes()).is_some())
     }
 
     fn skill_folders(&self, locations: &Locations) -> Vec<SkillFolder> {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use super::record::{Payload, Record};
+use super::steps::Following;
 use crate::agents::action::{Action, Reading};
 use crate::agents::jsonl::one_or_many::text_in;
 use crate::agents::jsonl::prefilter::{Glance, LastRecord, Markers, RecordReader, end_before_next, finder, values};
@@ -12,7 +13,7 @@ use crate::calendar::{self, Timestamp};
 use crate::observation::{Listing, Observation, Origin, Span};
 use crate::paths;
 use crate::skill_paths::SkillPathFilter;
-use crate::words::{Kind, Trigger, Via};
+use crate::words::{Ended, Kind, Trigger, Via};
 
 const COMMAND_MARKERS: [&str; 3] = ["_call\"", "dExecution\"", "_end\""];
 const OUTPUT_MARKER: &str = "_call_output\"";
@@ -36,6 +37,7 @@ pub struct Thread {
     pub last_execution: Option<usize>,
     /// Commands that were read from a script whose executions show other commands.
     pub wrong_guesses: HashSet<usize>,
+    following: Following,
     has_started: bool,
     session: String,
     /// The session whose turns these are. A fork starts with a copy of its parent's.
@@ -58,6 +60,31 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(filter: &'a SkillPathFilter) -> Self {
         Self { filter, thread: Thread::default() }
+    }
+
+    fn take_item(&mut self, kind: &str, payload: &Payload, time: Timestamp) {
+        let (known, thread) = (self.thread.reading.actions.len(), &mut self.thread);
+        match (kind, payload.kind.as_str()) {
+            ("response_item", "message") => {
+                thread.is_answered |= payload.role.as_deref() == Some("assistant");
+                thread.take_message(payload, time);
+            }
+            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => {
+                thread.is_answered = true;
+                self.take_call(payload, time);
+            }
+            ("response_item", "function_call_output" | "custom_tool_call_output") => self.take_output(payload),
+            ("event_msg", "exec_command_end") => self.take_execution(payload, time),
+            ("event_msg", "item_completed") => {
+                if let Some(item) = payload.item.as_ref().filter(|item| item.kind == "CommandExecution") {
+                    self.take_execution(item, time);
+                }
+            }
+            _ => {}
+        }
+
+        let may_activate = self.thread.reading.actions[known..].iter().any(|action| matches!(action, Action::Command(command) if command.text.contains("SKILL") || command.text.contains('*')));
+        self.thread.following.take(kind, payload, time, may_activate);
     }
 }
 
@@ -94,10 +121,11 @@ impl Thread {
         });
     }
 
-    fn take_turn(&mut self, payload: Payload) {
+    fn take_turn(&mut self, payload: Payload, time: Timestamp) {
         // A turn's context is written again after compaction, with the same id.
         if payload.turn_id.is_none() || payload.turn_id != self.turn_id {
             self.reading.actions.push(Action::Turn);
+            self.following.end(Ended::Prompt, time);
             self.turn_start = self.reading.actions.len();
             *self.turn_counts.entry(payload.turn_id.clone().unwrap_or_default()).or_default() += 1;
         }
@@ -145,6 +173,7 @@ impl Thread {
                 path: Some(paths::parent(&file).into()),
                 ..self.observe(&format!("{occasion}/{name}"), time, Kind::Activation, Via::Mention)
             };
+            self.following.activate(&seen.call, time);
             self.reading.actions.push(Action::exact(seen));
         }
     }
@@ -178,7 +207,7 @@ impl RecordReader for Reader<'_> {
     }
 
     fn is_waiting(&self) -> bool {
-        !self.thread.is_answered || !self.thread.awaited.is_empty()
+        !self.thread.is_answered || !self.thread.awaited.is_empty() || self.thread.following.is_on
     }
 
     fn awaits(&self, line: &[u8]) -> bool {
@@ -186,6 +215,7 @@ impl RecordReader for Reader<'_> {
         let may_be_reply =
             || [finder!("\"assistant\""), finder!("_call\"")].iter().any(|sign| sign.find(line).is_some());
         !self.thread.has_started
+            || self.thread.following.is_on
             || (!self.thread.is_answered && may_be_reply())
             || calls.any(|call| self.thread.awaited.contains(call))
     }
@@ -197,30 +227,15 @@ impl RecordReader for Reader<'_> {
         let time = calendar::parse_time(&timestamp).unwrap_or_default();
         match (&*kind, payload.kind.as_str()) {
             ("session_meta", _) => thread.take_session(payload, time, is_first),
-            ("turn_context", _) | ("event_msg", "task_started") => thread.take_turn(payload),
+            ("turn_context", _) | ("event_msg", "task_started") => thread.take_turn(payload, time),
             _ if thread.is_in_imported_turn() => {}
-            ("response_item", "message") => {
-                thread.is_answered |= payload.role.as_deref() == Some("assistant");
-                thread.take_message(&payload, time);
-            }
-            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => {
-                thread.is_answered = true;
-                self.take_call(&payload, time);
-            }
-            ("response_item", "function_call_output" | "custom_tool_call_output") => self.take_output(&payload),
-            ("event_msg", "exec_command_end") => self.take_execution(&payload, time),
-            ("event_msg", "item_completed") => {
-                if let Some(item) = payload.item.filter(|item| item.kind == "CommandExecution") {
-                    self.take_execution(&item, time);
-                }
-            }
-            _ => {}
+            _ => self.take_item(&kind, &payload, time),
         }
         Ok(())
     }
 
     fn finish(self, last: LastRecord) -> Reading {
-        let Thread { mut reading, wrong_guesses, executed, has_own_turn, is_answered, .. } = self.thread;
+        let Thread { mut reading, wrong_guesses, executed, has_own_turn, is_answered, following, .. } = self.thread;
         if reading.is_imported && !has_own_turn {
             return Reading { is_imported: true, ..Reading::default() };
         }
@@ -232,6 +247,6 @@ impl RecordReader for Reader<'_> {
         if let Some(span) = reading.sessions.spans.first_mut() {
             (span.end, span.is_unanswered) = (span.end.max(last.time.unwrap_or(span.end)), !is_answered);
         }
-        Reading { is_imported: false, ..reading }
+        Reading { is_imported: false, steps: following.steps, ..reading }
     }
 }

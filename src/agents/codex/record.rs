@@ -37,6 +37,7 @@ pub struct Payload<'a> {
     pub command: Value,
     pub exit_code: Option<i32>,
     pub status: Value,
+    pub info: Value,
     #[serde(rename = "internal_chat_message_metadata_passthrough")]
     pub metadata: Value,
     #[serde(borrow)]

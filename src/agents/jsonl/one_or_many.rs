@@ -26,6 +26,16 @@ impl OneOrMany<Part> {
         self.texts.into_iter().chain(self.objects.into_iter().flat_map(|part| part.text.texts))
     }
 
+    /// As [`Self::joined`], for a value that is still needed.
+    pub fn copied_text(&self) -> String {
+        self.texts
+            .iter()
+            .chain(self.objects.iter().flat_map(|part| &part.text.texts))
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     pub fn joined(self, separator: &str) -> String {
         self.into_texts().reduce(|all, text| all + separator + &text).unwrap_or_default()
     }

@@ -106,6 +106,21 @@ impl<'a, 'data> Disclosure<'a, 'data> {
         without(&frame, &texts(&frame, "skill_id")?.into_iter().map(is_foreign).collect::<Vec<_>>())
     }
 
+    /// Only for this export's own rows: an earlier one's have passed this, on evidence that may be gone.
+    pub fn hide_subjects(&self, table: Table, mut frame: DataFrame) -> Result<DataFrame> {
+        if table == Table::Errors {
+            let shareable = self.dataset.shareable_subjects()?;
+            let subjects = texts(&frame, "skill_id")?.into_iter().zip(texts(&frame, "subject")?);
+            let rows: Vec<bool> = subjects
+                .map(|(id, subject)| {
+                    id.zip(subject).is_some_and(|(id, subject)| !shareable.contains(&(id.into(), subject.into())))
+                })
+                .collect();
+            replace_where(&mut frame, "subject", &rows, None)?;
+        }
+        Ok(frame)
+    }
+
     fn saved_work(&self, frame: &DataFrame, skill_column: &str, file_column: &str) -> Result<Vec<bool>> {
         let judgements = self.dataset.judgements()?;
         let is_saved_work = |(id, file): (&str, &str)| match judgements.verdict(id, file) {

@@ -38,12 +38,13 @@ impl Dataset<'_> {
     pub fn export(&self, folder: &Path, machine: &str, keeps_paths: bool, filter: &Filter) -> Result<Vec<Written>> {
         let disclosure = Disclosure::new(self, keeps_paths, filter)?;
         let export_table = |table: Table| {
-            let mut frame = self.tables.whole_table(table, filter)?.drop("machine")?;
+            let mut frame = self.tables.exported_table(table, filter)?;
             if table == Table::Links {
                 let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
                 frame.vstack_mut_owned(columns::frame(&schema::links(), &self.uses_left_out(filter)?, &names)?)?;
             }
-            let frame = disclosure.make_public(table, disclosure.limit_to_projects(table, frame)?)?;
+            let frame = disclosure.hide_subjects(table, disclosure.limit_to_projects(table, frame)?)?;
+            let frame = disclosure.make_public(table, frame)?;
             let own = folder.join(VERSION_FOLDER).join(table.as_str()).join(format!("machine={machine}"));
             let mut parts: BTreeMap<String, Vec<IdxSize>> = BTreeMap::new();
             if table.is_timed() {
@@ -122,9 +123,11 @@ fn write_part(
         if table == Table::Skills && is_whole {
             earlier.with_column(BooleanChunked::full("installed".into(), false, earlier.height()).into_column())?;
         }
-        if table == Table::Events && is_whole {
+        if matches!(table, Table::Events | Table::Episodes) && is_whole {
             // An event gets another id when its skill does, or when it is read as another kind.
-            let touch = |frame: &DataFrame| hashes(frame, &["call", "file"], 0);
+            let touch = |frame: &DataFrame| {
+                hashes(frame, if table == Table::Events { &["call", "file"] } else { &["call"] }, 0)
+            };
             let current: HashSet<u64> = touch(&frame)?.into_iter().collect();
             earlier = earlier.filter(&touch(&earlier)?.iter().map(|touch| !current.contains(touch)).collect())?;
         }

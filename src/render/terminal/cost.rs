@@ -47,9 +47,11 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
-    let grid = Grid::default().text("skill").number("line").optional(2).number("offers").optional(3).number("listing");
-    let mut grid =
-        grid.number("body").optional(2).number("uses").optional(1).number("bodies").number("resources").number("total");
+    let grid =
+        Grid::default().text("skill").number("entry").optional(3).number("sessions").optional(4).number("listing");
+    let grid =
+        grid.number("body").optional(3).number("uses").optional(1).number("bodies").number("files").number("total");
+    let mut grid = grid.number("output a use").optional(2);
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };
     let faint = |text: String| Cell::styled(DIM, text);
@@ -64,6 +66,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
             total(row.body_total),
             total(row.resource_total),
             Cell::styled(BOLD, phrase::rounded(row.total)),
+            estimate(row.median_output_tokens.map(|tokens| tokens.round() as u64)),
         ]);
     }
     if shown < cost.rows.len() {
@@ -89,7 +92,8 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
         page.hint("? No session in this time recorded its listing, so the totals leave that out.");
     }
     page.hint(&format!(
-        "Tokens are estimates, at {chars_per_token} characters each, counted once as they enter the context."
+        "Tokens are estimates, at {chars_per_token} characters each, counted once as they enter the context. \
+         Output is measured: the median after an activation, as in `skillstats profile`."
     ));
     page
 }

@@ -29,7 +29,9 @@ pub fn render(events: &Answer, view: &View) -> Result<Page> {
     let hidden = total - view.shown(total, ENOUGH);
     let grid = Grid::default().text("time").text("skill").text("kind").text("what").text("outcome").optional(1);
     let mut grid = grid.text("context").optional(2).text("session").optional(3);
-    for row in events.last(total - hidden).parse::<Row>()? {
+    let rows = events.last(total - hidden).parse::<Row>()?;
+    let failing = rows.iter().rfind(|row| row.outcome == Outcome::Failed).map(|row| row.skill.clone());
+    for row in rows {
         grid.row([
             Cell::styled(DIM, view.calendar.minute(calendar::parse_time(&row.time).unwrap_or_default())),
             row.skill.into(),
@@ -47,6 +49,7 @@ pub fn render(events: &Answer, view: &View) -> Result<Page> {
         page.grid(&grid);
         page.blank();
     }
+    failing.iter().for_each(|skill| page.hint(&super::pointer_to_errors(skill)));
     let earlier = if hidden > 0 {
         format!("--all adds the {} before these. ", phrase::number(hidden as u64))
     } else {

@@ -49,6 +49,9 @@ pub fn render(rows: &[FileRow], is_asked_for: bool, view: &View) -> Page {
         for row in files.iter().filter(|row| !row.troubles().is_empty()).take(view.shown(files.len(), ENOUGH_LOUD)) {
             page.styled(WARNING, &format!("! {}: {}", row.file, row.troubles().join("; ")));
         }
+        if files.iter().any(|row| row.failed > 0) {
+            page.hint(&super::pointer_to_errors(&skill.skill));
+        }
         page.blank();
     }
     if drawn.is_empty() {

@@ -6,6 +6,7 @@ pub mod events;
 pub mod files;
 mod grid;
 mod page;
+pub mod profile;
 pub mod sections;
 pub mod tidy;
 pub mod usage;
@@ -73,6 +74,13 @@ pub fn covered(coverage: &Coverage, calendar: &Calendar) -> String {
             format!("{sessions} from {first} to {last} ({})", phrase::count((last - first).num_days() + 1, "day"))
         }
     }
+}
+
+fn pointer_to_errors(skill: &str) -> String {
+    format!(
+        "`skillstats profile {}` shows why runs failed, with the transcript and line.",
+        shlex::try_quote(skill).unwrap_or_default()
+    )
 }
 
 fn verdict_style(verdict: Verdict) -> Style {
