@@ -69,6 +69,11 @@ impl Usage {
         Some(self).filter(|usage| *usage != Self::default())
     }
 
+    /// Some clients record only the output.
+    pub fn if_input_is_known(self) -> Option<Self> {
+        Some(self).filter(|usage| usage.input > 0 || usage.cached > 0)
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             output: self.output.saturating_add(other.output),

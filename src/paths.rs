@@ -177,6 +177,13 @@ pub fn real_entry(path: &str) -> Option<String> {
     Some(FOLDERS.get(folder, || real(folder))? + &path[folder.len()..])
 }
 
+/// The path that a `file://` address gives. Any other text is taken as a path already.
+pub fn from_file_url(text: &str) -> String {
+    let Some(encoded) = text.strip_prefix("file://") else { return clean(text) };
+    let path = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy();
+    clean(path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(&path))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::action::Reading;
 use super::files::{self, Found, TranscriptFile};
-use crate::disk;
 use crate::frontmatter::Document;
 use crate::locations::Locations;
 use crate::skill_paths::SkillPathFilter;
 use crate::words::Scope;
+use crate::{disk, paths};
 
 pub struct Facts {
     /// As `--agent` and the tables spell it.
@@ -23,8 +23,8 @@ pub struct Facts {
     pub project_folders: &'static [&'static str],
     /// How deep under `skills` it finds a skill. Past 1, it also finds skills inside skills.
     pub skill_depth: usize,
-    /// The variable that moves its config folder.
-    pub config_variable: &'static str,
+    /// The variable that names its config folder.
+    pub config_variable: Option<&'static str>,
     /// In a config folder or plugin, the settings that can name a skill's file.
     pub settings_files: &'static [&'static str],
     /// Skills shipped inside the program, where no folder shows them, with spaces between.
@@ -102,17 +102,12 @@ pub struct Switch {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
-    Json {
-        section: String,
-        key: String,
-        value: Value,
-    },
+    /// A value, under the keys that lead to it.
+    Json { keys: Vec<String>, value: Value },
+    /// An item of the list that the keys lead to.
+    JsonItem { keys: Vec<String>, item: Value },
     /// A table of the list `[[section.list]]`, with the skill's `path` and `enabled = false`.
-    TomlTable {
-        section: String,
-        list: String,
-        path: String,
-    },
+    TomlTable { section: String, list: String, path: String },
 }
 
 /// An agent's settings as they are in one folder.
@@ -195,8 +190,13 @@ pub trait Client: Sync {
         files::find(folder, &files::is_json_lines)
     }
 
-    /// Whether a transcript that starts with this line is this agent's.
-    fn recognises(&self, _first_line: &[u8]) -> bool {
+    /// The sessions there that are in a format too old to be read.
+    fn find_outdated(&self, _folder: &Path) -> Found {
+        Found::default()
+    }
+
+    /// Whether a transcript that starts with this record is this agent's.
+    fn recognises(&self, _first: &Value) -> bool {
         false
     }
 
@@ -265,6 +265,35 @@ impl Plugin {
     }
 }
 
+impl SessionStore {
+    /// `within` names the folders of transcripts, with an empty name for `folder` itself. If that is
+    /// the `usual` place, its history goes by `name`.
+    pub fn new(folder: String, within: &[&str], (name, usual): (&'static str, &str)) -> Self {
+        let inside = |part: &&str| if part.is_empty() { PathBuf::from(&folder) } else { Path::new(&folder).join(part) };
+        Self {
+            transcript_folders: within.iter().map(inside).collect(),
+            usual_name: paths::is_same_place(&folder, usual).then_some(name),
+            folder,
+        }
+    }
+}
+
+impl Switch {
+    /// A setting in the user's own file, which would also take namesakes out of other projects.
+    pub fn for_every_project(file: &str, setting: Setting, is_projects: bool) -> Result<Self, String> {
+        if is_projects {
+            return Err(
+                "switch it off yourself: skillstats knows of no setting that is for one project and is not shared"
+                    .into(),
+            );
+        }
+        if disk::read_json(file).is_err() {
+            return Err(format!("switch it off yourself: {} is not plain JSON", paths::name(file)));
+        }
+        Ok(Self { file: file.into(), setting })
+    }
+}
+
 impl SkillFolder {
     pub fn new(path: String, depth: usize) -> Self {
         Self { path, depth, owner: None }
@@ -287,5 +316,11 @@ impl Problems {
     /// A JSON file's value; `null` if it is absent or cannot be read.
     pub fn read_json(&mut self, path: &str) -> Value {
         self.or_noted(path, disk::read_json(path))
+    }
+
+    /// As [`Self::read_json`], with comments and trailing commas allowed.
+    pub fn read_commented_json(&mut self, path: &str) -> Value {
+        let text = self.or_noted(path, disk::read_text_or_empty(path));
+        self.or_noted(path, jsonc_parser::parse_to_serde_value(&text, &Default::default()))
     }
 }

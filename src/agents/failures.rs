@@ -39,6 +39,12 @@ static SIGNS: LazyLock<Vec<(ErrorClass, Regex)>> = LazyLock::new(|| {
     signs.into_iter().map(|(class, sign)| (class, Regex::new(sign).unwrap())).collect()
 });
 
+/// Whether status 1 from a command only means that nothing matched.
+pub fn is_search(command: &str) -> bool {
+    let last = command.rsplit(['|', ';', '&', '\n']).next().unwrap_or_default();
+    matches!(last.split_whitespace().next(), Some("rg" | "grep" | "test" | "diff"))
+}
+
 /// `known` is the class if the agent's own words have settled it.
 pub fn error(call: &str, output: &str, known: Option<ErrorClass>) -> StepKind {
     let head_end = output.floor_char_boundary(LOOKED_AT_BYTES);

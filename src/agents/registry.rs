@@ -4,10 +4,18 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::client::Client;
-use super::{claude, codex};
+use super::{claude, codex, copilot, cursor, gemini, opencode, pi};
 
 /// The first is the one assumed for a transcript or folder that could be anybody's.
-const CLIENTS: &[&dyn Client] = &[&claude::Claude, &codex::Codex];
+const CLIENTS: &[&dyn Client] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &opencode::OpenCode,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &pi::Pi,
+    &cursor::Cursor,
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Agent(u8);
@@ -26,9 +34,11 @@ impl Agent {
         Self::all().find(|agent| agent.as_str() == name)
     }
 
-    /// Whose transcript starts with this line. Only a file that the user named has to be guessed at.
-    pub fn guess(first_line: &[u8]) -> Self {
-        Self::all().find(|agent| agent.recognises(first_line)).unwrap_or(Self::DEFAULT)
+    /// Whose transcript starts with these lines. Only a file that the user named has to be guessed at.
+    pub fn guess(start: &[u8]) -> Self {
+        let mut records = start.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let first = records.next().unwrap_or_default();
+        Self::all().find(|agent| agent.recognises(&first)).unwrap_or(Self::DEFAULT)
     }
 
     pub fn as_str(self) -> &'static str {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::assumptions::Assumptions;
+use super::gaps::Gaps;
 use super::judgements::Judgements;
 use super::removable::Removable;
 use super::tables::Tables;
@@ -13,21 +14,19 @@ use super::unused::Unused;
 use crate::history::SkillMemory;
 use crate::privacy::Privacy;
 use crate::skills::Inventory;
-use crate::verdicts::removal::Obstacle;
 use crate::words::Scope;
 
 pub struct Dataset<'a> {
     pub tables: Tables<'a>,
-    /// Why the sessions in the tables may not be all that there were.
-    pub(super) gap: Option<Obstacle>,
+    pub(super) gaps: Gaps,
     judgements: OnceCell<Judgements>,
     removable: OnceCell<Removable>,
     unused: OnceCell<Unused>,
 }
 
 impl<'a> Dataset<'a> {
-    pub fn new(tables: Tables<'a>, gap: Option<Obstacle>) -> Self {
-        Self { tables, gap, judgements: OnceCell::new(), removable: OnceCell::new(), unused: OnceCell::new() }
+    pub fn new(tables: Tables<'a>, gaps: Gaps) -> Self {
+        Self { tables, gaps, judgements: OnceCell::new(), removable: OnceCell::new(), unused: OnceCell::new() }
     }
 
     pub fn inventory(&self) -> &'a Inventory {
@@ -65,7 +64,7 @@ impl<'a> Dataset<'a> {
 
     pub fn removable(&self) -> Result<&Removable> {
         let (judgements, now) = (self.judgements()?, self.assumptions().calendar.now);
-        Ok(self.removable.get_or_init(|| Removable::prove(&self.tables.local, judgements, self.gap.as_ref(), now)))
+        Ok(self.removable.get_or_init(|| Removable::prove(&self.tables.local, judgements, &self.gaps, now)))
     }
 
     /// What history should now remember of skills, and of their files if those have been judged.

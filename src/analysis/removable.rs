@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 
+use super::gaps::Gaps;
 use super::judgements::Judgements;
 use super::local::Local;
 use crate::calendar::Timestamp;
@@ -20,8 +21,7 @@ use crate::words::Verdict;
 pub struct Removable(HashMap<(String, String), Result<PathBuf, Obstacle>>);
 
 impl Removable {
-    /// `gap` says why some sessions may be missing from the evidence.
-    pub(super) fn prove(local: &Local, judgements: &Judgements, gap: Option<&Obstacle>, now: Timestamp) -> Self {
+    pub(super) fn prove(local: &Local, judgements: &Judgements, gaps: &Gaps, now: Timestamp) -> Self {
         let graph = &local.catalog().graph;
         let (mut obstacles, mut led) = (HashMap::<Position, Option<Obstacle>>::default(), HashSet::default());
         for (at, skill) in graph.skills.iter().enumerate() {
@@ -32,7 +32,10 @@ impl Removable {
                     let obstacle = removal::obstacle(&describe(skill, resource, judgement, &manifests), now);
                     let unlisted =
                         || skill.files.gap.as_ref().map(|_| Obstacle::Unreadable("its skill's folder".into()));
-                    obstacles.insert((at, file), obstacle.or_else(unlisted).or_else(|| gap.cloned()));
+                    obstacles.insert(
+                        (at, file),
+                        obstacle.or_else(unlisted).or_else(|| gaps.affecting(skill.installed.agents).cloned()),
+                    );
                 } else if judgement.pointer.is_some() || judgement.may_have_been_used {
                     led.insert((at, file));
                 }

@@ -125,7 +125,7 @@ impl Dataset<'_> {
         let wanted_plugins: HashSet<&String> = rows.iter().filter(is_wanted).flat_map(|row| &row.plugin).collect();
         let describe = |row: &CostRow| {
             let (chances, relied_on_by) = (chances[&*row.skill_id], relied_on.get(&row.skill_id).cloned());
-            let (fate, advice) = match (&relied_on_by, &self.gap) {
+            let (fate, advice) = match (&relied_on_by, self.gaps.affecting(row.agents)) {
                 (Some(source), _) => (Fate::ReliedOn, format!("keep it: relied on by {source}")),
                 _ if chances < needed => {
                     (Fate::TooEarly, format!("too early to judge: {chances} of {needed} sessions"))

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -43,27 +44,29 @@ impl Checks {
     }
 
     fn transcripts(&mut self, source: &Source) {
-        for folder in source
-            .folders
-            .iter()
-            .enumerate()
-            .filter(|(index, folder)| *index == 0 || folder.exists())
-            .map(|(_, folder)| folder)
-        {
-            let sizes: Vec<u64> = source
-                .files
-                .iter()
-                .filter(|(_, file)| file.path.starts_with(folder))
-                .map(|(_, file)| file.bytes)
-                .collect();
-            let found =
-                format!("{}, {}B", phrase::count(sizes.len(), "transcript"), phrase::rounded(sizes.iter().sum()));
-            self.add(
-                "Transcripts",
-                false,
-                Some(paths::of(folder)),
-                if folder.exists() { found } else { "not there".into() },
-            );
+        let owner = source.agent.map(|agent| format!(" ({})", agent.facts().title)).unwrap_or_default();
+        let shown = source.folders.iter().enumerate().filter(|(index, folder)| *index == 0 || folder.exists());
+        for (_, folder) in shown {
+            let files = source.files.iter().filter(|(_, file)| file.path.starts_with(folder));
+            let sizes: Vec<u64> = files.map(|(_, file)| file.bytes).collect();
+            let is_unreadable = source.unreadable.iter().any(|(path, _)| path == folder);
+            let found = match folder.exists() {
+                true if is_unreadable => "cannot be read".into(),
+                true => format!("{}, {}", phrase::count(sizes.len(), "transcript"), phrase::bytes(sizes.iter().sum())),
+                false => "not there".into(),
+            };
+            self.add("Transcripts", is_unreadable, Some(paths::of(folder)), format!("{found}{owner}"));
+            let outdated = source.agent.map(|agent| agent.find_outdated(folder).files).unwrap_or_default();
+            let holds_all = |holder: &&Path| outdated.iter().all(|file| file.path.starts_with(holder));
+            if let Some(holder) = outdated.first().and_then(|first| first.path.ancestors().skip(1).find(holds_all)) {
+                let count = phrase::count(outdated.len(), "session");
+                self.add(
+                    "Transcripts",
+                    true,
+                    Some(paths::of(holder)),
+                    format!("{count} in an old format that is not read{owner}"),
+                );
+            }
         }
     }
 
@@ -135,7 +138,7 @@ impl Checks {
     /// Looks for the signs that a new client writes something this version cannot read.
     fn format(&mut self, gathered: &Gathered) {
         let present = || gathered.sources.iter().flat_map(Source::present);
-        let is_conversation = |path: &std::path::Path| path.file_name().is_some_and(|name| name != "journal.jsonl");
+        let is_conversation = |path: &Path| path.file_name().is_some_and(|name| name != "journal.jsonl");
         let files =
             gathered.sources.iter().flat_map(|source| source.files.iter().map(move |(key, file)| (source, key, file)));
         let substantial: Vec<_> =
@@ -187,7 +190,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let mut page = workspace.view(console)?.page(&format!("skillstats {}", env!("CARGO_PKG_VERSION")));
     for topic in checks.0.chunk_by(|a, b| a.topic == b.topic) {
         page.styled(BOLD, topic[0].topic);
-        let shown = if options.all { topic.len() } else { topic.len().min(ENOUGH) };
+        let shown = if options.all || topic[0].topic == "Transcripts" { topic.len() } else { topic.len().min(ENOUGH) };
         for check in &topic[..shown] {
             let path = check
                 .path

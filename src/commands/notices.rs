@@ -41,16 +41,29 @@ pub fn about_scan(gathered: &Gathered, options: &Options) {
     if !parts.is_empty() {
         console::warning(&format!("skipped {}; `skillstats doctor` has the details", parts.join(", ")));
     }
-    if options.from.is_empty() && gathered.transcripts().is_empty() {
-        let folders = gathered.sources.iter().flat_map(|source| source.folders.first());
-        let folders: Vec<String> =
-            folders.map(|folder| gathered.inventory.locations().abbreviate(&paths::of(folder))).collect();
-        console::note(&format!(
-            "no transcripts in {}. Set {} or pass --transcripts if they are elsewhere, or try --demo",
-            folders.join(" or "),
-            Agent::DEFAULT.facts().config_variable
-        ));
+    for source in gathered.sources.iter().filter(|source| source.files.is_empty()) {
+        if let Some((agent, (_, cause))) = source.agent.zip(source.unreadable.first()) {
+            let agent = agent.facts().title;
+            console::warning(&format!(
+                "cannot read {agent}'s sessions: {cause}. Until that is mended, no file of a skill that it sees is removable"
+            ));
+        }
     }
+    if options.from.is_empty() && gathered.transcripts().is_empty() {
+        console::note(&where_it_looked(gathered));
+    }
+}
+
+/// For when no transcript was found.
+pub fn where_it_looked(gathered: &Gathered) -> String {
+    let folders = gathered.sources.iter().flat_map(|source| source.folders.first());
+    let folders: Vec<String> =
+        folders.map(|folder| gathered.inventory.locations().abbreviate(&paths::of(folder))).collect();
+    format!(
+        "no transcripts in {}. Set {} or pass --transcripts if they are elsewhere, or try --demo",
+        folders.join(", "),
+        Agent::DEFAULT.facts().config_variable.unwrap_or("HOME")
+    )
 }
 
 pub fn about_expiry(gathered: &Gathered, options: &Options, now: Timestamp) {

@@ -9,7 +9,7 @@ use super::options::Options;
 use super::progress::ScanBar;
 use crate::agents::client::Thoroughness;
 use crate::analysis::exports::Exports;
-use crate::analysis::{Assumptions, Dataset, Local, Tables};
+use crate::analysis::{Assumptions, Dataset, Gaps, Local, Tables};
 use crate::demo;
 use crate::history::{self, Gathered, Plan, Source};
 use crate::locations::Locations;
@@ -21,14 +21,14 @@ pub struct Scan {
     pub gathered: Gathered,
     pub assumptions: Assumptions,
     export_folders: Vec<PathBuf>,
-    gap: Option<Obstacle>,
+    gaps: Gaps,
     _demo_home: Option<TempDir>,
 }
 
 /// The obstacle to removal when this machine's sessions are not read at all.
-pub fn unread_sessions(locations: &Locations) -> Option<Obstacle> {
-    (history::has_history(locations) || history::has_transcripts(locations))
-        .then_some(Obstacle::SessionsNotRead("this machine's history"))
+pub fn unread_sessions(locations: &Locations) -> Gaps {
+    let has_sessions = history::has_history(locations) || history::has_transcripts(locations);
+    Gaps::unread(has_sessions, "this machine's history")
 }
 
 impl Scan {
@@ -51,19 +51,22 @@ impl Scan {
         if let Some(absent) = transcripts.iter().find(|path| !path.exists()) {
             bail!("--transcripts {}: there is no such file or folder", absent.display());
         }
-        let (plan, gap) = if options.uses_history() {
-            (Plan::WithHistory, None)
+        let (plan, mut gaps) = if options.uses_history() {
+            (Plan::WithHistory, Gaps::default())
         } else if !options.from.is_empty() {
-            (Plan::Only(Vec::new()), None)
+            (Plan::Only(Vec::new()), Gaps::default())
         } else if transcripts.is_empty() {
-            (Plan::WithoutHistory, history::has_history(&locations).then_some(Obstacle::SessionsNotRead("history")))
+            (Plan::WithoutHistory, Gaps::unread(history::has_history(&locations), "history"))
         } else {
             (Plan::Only(transcripts), unread_sessions(&locations))
         };
         let gathered = history::gather(&inventory, &plan, thoroughness, assumptions.calendar.now, &ScanBar::new())?;
-        let unreadable = gathered.sources.iter().flat_map(|source| &source.unreadable).next();
-        let gap = gap.or(unreadable.map(|(path, _)| Obstacle::Unreadable(locations.abbreviate(&paths::of(path)))));
-        Ok(Self { gathered, assumptions, export_folders, gap, _demo_home: demo_home })
+        let in_source = |source: &Source| {
+            let (path, _) = source.unreadable.first()?;
+            Some((source.agent, Obstacle::Unreadable(locations.abbreviate(&paths::of(path)))))
+        };
+        gaps.0.extend(gathered.sources.iter().filter_map(in_source));
+        Ok(Self { gathered, assumptions, export_folders, gaps, _demo_home: demo_home })
     }
 
     pub fn dataset(&self) -> Result<Dataset<'_>> {
@@ -72,6 +75,6 @@ impl Scan {
             (!self.export_folders.is_empty()).then(|| Exports::open(&self.export_folders, inventory)).transpose()?;
         let mut local = Local::new(inventory, self.gathered.transcripts(), memory, self.assumptions.calendar.now);
         local.present = self.gathered.sources.iter().flat_map(Source::present).collect();
-        Ok(Dataset::new(Tables::new(local, exports, self.assumptions), self.gap.clone()))
+        Ok(Dataset::new(Tables::new(local, exports, self.assumptions), self.gaps.clone()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -14,11 +14,9 @@ use super::store::{Change, Store, Stored};
 use crate::agents::Agent;
 use crate::agents::client::{ReadJob, Thoroughness};
 use crate::agents::files::{self, Found, Stamp, TranscriptFile};
+use crate::agents::jsonl::lines::Blocks;
 use crate::calendar::{DAY, Timestamp};
 use crate::observe::{Observer, Transcript, Watched};
-
-/// Enough of a transcript's first line to tell whose it is.
-const FIRST_LINE_BYTES: u64 = 1 << 16;
 
 /// Told how many bytes there are to read, and then as they are read.
 pub trait Progress: Sync {
@@ -47,9 +45,9 @@ pub struct Source {
 }
 
 fn guess_agent(file: &TranscriptFile) -> io::Result<Agent> {
-    let mut lines = BufReader::new(file.open(&|_| ())?.take(FIRST_LINE_BYTES)).split(b'\n');
-    let first = lines.find(|line| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()));
-    Ok(Agent::guess(&first.transpose()?.unwrap_or_default()))
+    let mut buffer = Vec::new();
+    let mut blocks = Blocks::new(file.open(&|_| ())?, &mut buffer)?;
+    Ok(Agent::guess(blocks.next_block()?.map_or(&[], |(block, _)| block)))
 }
 
 impl Source {

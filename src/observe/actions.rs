@@ -13,7 +13,7 @@ use crate::file_kinds::MANIFEST;
 use crate::observation::Observation;
 use crate::shell::{self, Disk, Effect, Ending, Entry};
 use crate::skill_paths::SkillPathFilter;
-use crate::words::{Kind, Outcome, Trigger};
+use crate::words::{Kind, Outcome, Trigger, Via};
 use crate::{paths, privacy};
 
 struct Pass<'a> {
@@ -154,7 +154,8 @@ impl Pass<'_> {
     }
 
     /// For an agent with no skill tool, reading `SKILL.md`, in however many pieces, is one activation
-    /// in a turn, and none if the user named the skill in that turn.
+    /// in a turn, and none if the user named the skill in that turn. A read tool that starts from the
+    /// top again is another.
     fn end_turn(&mut self) {
         if !self.transcript.agent.facts().activates_by_reading {
             return;
@@ -169,10 +170,13 @@ impl Pass<'_> {
                 .as_deref()
                 .filter(|path| seen.kind == Kind::Read && !seen.is_survey && paths::name(path) == MANIFEST);
             if let Some(folder) = manifest.map(|manifest| paths::parent(manifest).to_owned()) {
+                let starts_again = seen.via == Via::Tool && seen.first_line <= Some(1);
                 (seen.real, seen.path) = (self.disk(&seen).other_place(&folder, true), Some(folder));
                 (seen.kind, seen.trigger, seen.first_line, seen.last_line) =
                     (Kind::Activation, Some(Trigger::Model), None, None);
-                if let Some(earlier) = activated.get(&folder_of(&seen)) {
+                if let Some(earlier) =
+                    activated.get(&folder_of(&seen)).filter(|earlier| earlier.is_none() || !starts_again)
+                {
                     if let Some(first) = earlier.map(|at| &mut self.transcript.observations[at]) {
                         first.chars = first.chars.zip(seen.chars).map(|(before, more)| before.saturating_add(more));
                     }

@@ -134,7 +134,7 @@ impl Disk for CallDisk<'_> {
 
     fn config_variable(&self, name: &str) -> Option<String> {
         let mut configs = self.today.layout.configs.iter();
-        configs.find(|(agent, _)| agent.facts().config_variable == name).map(|(_, folder)| folder.clone())
+        configs.find(|(agent, _)| agent.facts().config_variable == Some(name)).map(|(_, folder)| folder.clone())
     }
 }
 

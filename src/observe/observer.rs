@@ -17,7 +17,7 @@ use crate::skills::{Inventory, repository};
 
 /// Raise this when a change makes the same transcript give other observations, so that stored
 /// transcripts are read again. A test fails until it is raised.
-pub const READING_RULES: u64 = 5;
+pub const READING_RULES: u64 = 6;
 
 pub struct Observer {
     pub filter: SkillPathFilter,

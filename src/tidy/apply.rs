@@ -8,7 +8,6 @@ use super::change::{Change, Deed, FORMAT, Moved, Switched};
 use super::journal::{Entry, Lock};
 use super::plan::Step;
 use super::{moves, switches};
-use crate::agents::client::Setting;
 use crate::calendar::{self, Timestamp};
 use crate::disk;
 
@@ -59,9 +58,6 @@ fn check_again(moved: &Moved, step: &Step) -> Result<()> {
 
 /// A file or section that an earlier switch made goes with whichever switch is the last to be undone.
 fn with_what_was_before(switched: &Switched, entries: &[Entry]) -> Result<Switched> {
-    let section = |setting: &Setting| match setting {
-        Setting::Json { section, .. } | Setting::TomlTable { section, .. } => section.clone(),
-    };
     let mut before = switches::look_before(&switched.switch)?;
     for entry in entries {
         if let Deed::Switched(earlier) = &entry.change.deed
@@ -69,8 +65,9 @@ fn with_what_was_before(switched: &Switched, entries: &[Entry]) -> Result<Switch
         {
             before.had_no_file |= earlier.before.had_no_file;
             before.blank_text = before.blank_text.or(earlier.before.blank_text.clone());
-            before.had_no_section |=
-                earlier.before.had_no_section && section(&earlier.switch.setting) == section(&switched.switch.setting);
+            if switches::holder_of(&earlier.switch.setting) == switches::holder_of(&switched.switch.setting) {
+                before.absent_holders = before.absent_holders.max(earlier.before.absent_holders);
+            }
         }
     }
     Ok(Switched { before, ..switched.clone() })

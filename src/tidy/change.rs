@@ -66,7 +66,8 @@ pub struct Switched {
 #[serde(default)]
 pub struct Before {
     pub value: Option<Value>,
-    pub had_no_section: bool,
+    /// How many of the objects or lists around the setting had to be made.
+    pub absent_holders: usize,
     pub had_no_file: bool,
     /// The whole of a file that had only white space.
     pub blank_text: Option<String>,

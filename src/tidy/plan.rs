@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::change::{Action, Before, Deed, Moved, Named, Switched};
-use crate::agents::client::{Problems, Standing};
+use crate::agents::AgentSet;
+use crate::agents::client::{Problems, Standing, Switch};
 use crate::analysis::unused::{Fate, UnusedSkill};
 use crate::analysis::usage::Labels;
 use crate::analysis::{Dataset, Filter};
@@ -83,7 +84,7 @@ impl Plan {
             let Some((path, resource)) = removable.get(&row.skill_id, &row.file).ok().zip(resource) else { continue };
             self.steps.push(Step {
                 target: format!("{}/{}", labels.of(&row.skill_id, &row.skill), row.file),
-                reason: "nothing leads to it, and it passed every test for removal".into(),
+                reason: "nothing leads to it".into(),
                 bytes: Some(resource.bytes),
                 path: Some(path.to_string_lossy().into()),
                 deeds: vec![Deed::Moved(Moved::new(&row.file, path, resource.bytes))],
@@ -138,7 +139,12 @@ fn switch_off(skills: &[&UnusedSkill], dataset: &Dataset, filter: &Filter, label
     if skills.iter().any(|skill| skill.description_dropped) {
         reason += ", though the listing had no room for its description";
     }
-    let deeds = if dataset.tables.exports.is_some() { Vec::new() } else { switches(first, tokens, dataset, filter)? };
+    let (deeds, still_listing) =
+        if dataset.tables.exports.is_some() { Default::default() } else { switches(first, tokens, dataset, filter)? };
+    if !still_listing.is_empty() {
+        let titles: Vec<&str> = still_listing.iter().map(|agent| agent.facts().title).collect();
+        reason += &format!("; it stays listed in {}", titles.join(" and "));
+    }
     Ok(Step {
         action,
         target: target.into(),
@@ -154,9 +160,15 @@ fn switch_off(skills: &[&UnusedSkill], dataset: &Dataset, filter: &Filter, label
     })
 }
 
-/// One for each agent that lists the skill, and for each project that its plugin is installed for.
-fn switches(skill: &UnusedSkill, tokens: u64, dataset: &Dataset, filter: &Filter) -> Result<Vec<Switched>, String> {
-    let (inventory, mut found) = (dataset.inventory(), Vec::new());
+/// One for each agent that lists the skill, and for each project that its plugin is installed for. Also
+/// the agents that have no such switch.
+fn switches(
+    skill: &UnusedSkill,
+    tokens: u64,
+    dataset: &Dataset,
+    filter: &Filter,
+) -> Result<(Vec<Switched>, AgentSet), String> {
+    let (inventory, mut found, mut refusals) = (dataset.inventory(), Vec::new(), Vec::new());
     let known = inventory.get(&skill.skill_id).and_then(|own| Some((&own.identity, own.installed.as_ref()?)));
     let (identity, installed) = known
         .filter(|(_, installed)| !installed.agents.is_empty())
@@ -174,13 +186,23 @@ fn switches(skill: &UnusedSkill, tokens: u64, dataset: &Dataset, filter: &Filter
                 }
                 _ => entry.settings.clone(),
             };
-            let switch = settings.switch_off(&listing::candidate(identity, installed), project.is_some())?;
-            if repository::is_checked_in(&switch.file) {
-                return Err(format!(
+            let unshared = |switch: Switch| match repository::is_checked_in(&switch.file) {
+                true => Err(format!(
                     "switch it off yourself: the setting belongs in {}, which is checked in",
                     inventory.locations().abbreviate(&switch.file)
-                ));
-            }
+                )),
+                false => Ok(switch),
+            };
+            let switch = match settings
+                .switch_off(&listing::candidate(identity, installed), project.is_some())
+                .and_then(unshared)
+            {
+                Ok(switch) => switch,
+                Err(reason) => {
+                    refusals.push((entry.agent, reason));
+                    continue;
+                }
+            };
             let own_tokens = if skill.plugin.is_some() {
                 tokens
             } else {
@@ -195,5 +217,8 @@ fn switches(skill: &UnusedSkill, tokens: u64, dataset: &Dataset, filter: &Filter
             });
         }
     }
-    if found.is_empty() { Err("that agent does not list it".into()) } else { Ok(found) }
+    if found.is_empty() {
+        return Err(refusals.into_iter().next().map_or("that agent does not list it".into(), |(_, reason)| reason));
+    }
+    Ok((found, refusals.into_iter().map(|(agent, _)| agent).collect()))
 }

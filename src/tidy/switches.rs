@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::change::Before;
@@ -26,10 +26,28 @@ fn is_our_table(table: &Table, path: &str) -> bool {
         && table.get("enabled").and_then(Item::as_bool) == Some(false)
 }
 
+fn as_path(keys: &[String]) -> Vec<&str> {
+    keys.iter().map(String::as_str).collect()
+}
+
+fn position_of(item: &Value, keys: &[String], settings: &SettingsFile) -> Option<usize> {
+    settings.get(&as_path(keys))?.as_array()?.iter().rposition(|known| known == item)
+}
+
+/// The keys of the object or list that a JSON setting goes in.
+pub fn holder_of(setting: &Setting) -> &[String] {
+    match setting {
+        Setting::Json { keys, .. } => keys.split_last().map_or(&[], |(_, above)| above),
+        Setting::JsonItem { keys, .. } => keys,
+        Setting::TomlTable { .. } => &[],
+    }
+}
+
 pub fn is_in_force(switch: &Switch) -> Result<bool> {
     let file = Path::new(&switch.file);
     Ok(match &switch.setting {
-        Setting::Json { section, key, value } => SettingsFile::read(file)?.get(&[section, key]) == Some(value),
+        Setting::Json { keys, value } => SettingsFile::read(file)?.get(&as_path(keys)) == Some(value),
+        Setting::JsonItem { keys, item } => position_of(item, keys, &SettingsFile::read(file)?).is_some(),
         Setting::TomlTable { section, list, path } => {
             let document = parse_toml(file, &exact_text(file)?.unwrap_or_default())?;
             let tables = document.get(section).and_then(|section| section.get(list)?.as_array_of_tables());
@@ -41,10 +59,14 @@ pub fn is_in_force(switch: &Switch) -> Result<bool> {
 pub fn look_before(switch: &Switch) -> Result<Before> {
     let text = exact_text(Path::new(&switch.file))?;
     let mut before = Before { had_no_file: text.is_none(), ..Before::default() };
-    if let Setting::Json { section, key, .. } = &switch.setting {
+    let holder = as_path(holder_of(&switch.setting));
+    if !holder.is_empty() {
         let settings = SettingsFile::read(&switch.file)?;
-        before.value = settings.get(&[section, key]).cloned();
-        before.had_no_section = settings.json[section].is_null();
+        if let Setting::Json { keys, .. } = &switch.setting {
+            before.value = settings.get(&as_path(keys)).cloned();
+        }
+        let is_absent = |depth: &usize| settings.get(&holder[..*depth]).is_none_or(Value::is_null);
+        before.absent_holders = (1..=holder.len()).filter(is_absent).count();
         before.blank_text = text.filter(|text| text.trim_start_matches('\u{feff}').trim().is_empty());
     }
     Ok(before)
@@ -53,9 +75,17 @@ pub fn look_before(switch: &Switch) -> Result<Before> {
 pub fn set(switch: &Switch) -> Result<()> {
     let file = Path::new(&switch.file);
     match &switch.setting {
-        Setting::Json { section, key, value } => {
+        Setting::Json { keys, value } => {
             let mut settings = SettingsFile::read(file)?;
-            settings.set(&[section, key], value.clone())?;
+            settings.set(&as_path(keys), value.clone())?;
+            settings.save()
+        }
+        Setting::JsonItem { keys, item } => {
+            let mut settings = SettingsFile::read(file)?;
+            if settings.get(&as_path(keys)).is_some_and(|list| !list.is_array() && !list.is_null()) {
+                return Err(refusal(file, format!("`{}` should be a list", keys.join("."))));
+            }
+            settings.push(&as_path(keys), item.clone())?;
             settings.save()
         }
         Setting::TomlTable { section, list, path } => {
@@ -76,27 +106,28 @@ pub fn unset(switch: &Switch, before: &Before) -> Result<()> {
     let remove_file = || {
         std::fs::remove_file(dunce::canonicalize(file)?).with_context(|| format!("cannot remove {}", file.display()))
     };
-    match &switch.setting {
-        Setting::Json { section, key, .. } => {
-            let mut settings = SettingsFile::read(file)?;
-            match &before.value {
-                Some(value) => settings.set(&[section, key], value.clone())?,
-                None => settings.remove(&[section, key])?,
-            }
-            if before.had_no_section {
-                settings.remove_if_empty(&[section])?;
-            }
-            match &before.blank_text {
-                _ if settings.json != json!({}) => settings.save(),
-                Some(text) => settings_file::write(file, text),
-                None if before.had_no_file => remove_file(),
-                None => settings.save(),
-            }
+    if let Setting::TomlTable { section, list, path } = &switch.setting {
+        let text = without_table(file, section, list, path)?;
+        return if text.is_empty() && before.had_no_file { remove_file() } else { settings_file::write(file, &text) };
+    }
+    let (mut settings, holder) = (SettingsFile::read(file)?, as_path(holder_of(&switch.setting)));
+    match (&switch.setting, &before.value) {
+        (Setting::Json { keys, .. }, Some(value)) => settings.set(&as_path(keys), value.clone())?,
+        (Setting::Json { keys, .. }, None) => settings.remove(&as_path(keys))?,
+        (Setting::JsonItem { keys, item }, _) => {
+            let position = position_of(item, keys, &settings).map(|position| position.to_string());
+            position.map_or(Ok(()), |position| settings.remove(&[&holder[..], &[&position]].concat()))?;
         }
-        Setting::TomlTable { section, list, path } => {
-            let text = without_table(file, section, list, path)?;
-            if text.is_empty() && before.had_no_file { remove_file() } else { settings_file::write(file, &text) }
-        }
+        (Setting::TomlTable { .. }, _) => {}
+    }
+    for depth in (1..=holder.len()).rev().take(before.absent_holders) {
+        settings.remove_if_empty(&holder[..depth])?;
+    }
+    match &before.blank_text {
+        _ if settings.json != json!({}) => settings.save(),
+        Some(text) => settings_file::write(file, text),
+        None if before.had_no_file => remove_file(),
+        None => settings.save(),
     }
 }
 

@@ -33,7 +33,7 @@ const FACTS: Facts = Facts {
     title: "Claude Code",
     project_folders: &[".claude"],
     skill_depth: 1,
-    config_variable: places::CONFIG_VARIABLE,
+    config_variable: Some(places::CONFIG_VARIABLE),
     settings_files: &[
         "settings.json",
         "settings.local.json",

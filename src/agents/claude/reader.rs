@@ -281,7 +281,7 @@ impl RecordReader for Reader<'_> {
     }
 
     /// Older clients open a resumed session's file with the records of the one before it.
-    fn may_end_in_another_session(&self, last_block: &[u8]) -> bool {
+    fn needs_last_record_parsed(&self, last_block: &[u8]) -> bool {
         last_value(last_block, finder!("\"sessionId\""))
             != self.reading.sessions.spans.first().map(|head| head.session.as_str())
     }

@@ -101,7 +101,7 @@ impl Settings for Layers {
             _ if is_projects => local,
             _ => user,
         };
-        Ok(Switch { file, setting: Setting::Json { section: section.into(), key, value } })
+        Ok(Switch { file, setting: Setting::Json { keys: vec![section.into(), key], value } })
     }
 
     fn retention_days(&self) -> Option<i64> {

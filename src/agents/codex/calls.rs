@@ -54,10 +54,7 @@ pub fn ending_in(output: &str) -> Ending {
 impl Reader<'_> {
     fn folder(&self, named: Option<&str>) -> String {
         let Some(named) = named else { return self.thread.cwd.clone() };
-        let from_url =
-            named.strip_prefix("file://").map(|path| percent_encoding::percent_decode_str(path).decode_utf8_lossy());
-        let path = from_url.as_deref().unwrap_or(named);
-        let path = path.strip_prefix('/').filter(|rest| paths::has_drive(rest)).unwrap_or(path);
+        let path = &paths::from_file_url(named);
         paths::resolve(path, &self.thread.cwd).unwrap_or_else(|| self.thread.cwd.clone())
     }
 

@@ -27,17 +27,18 @@ const FACTS: Facts = Facts {
     title: "Codex",
     project_folders: &[".codex", ".agents"],
     skill_depth: 6,
-    config_variable: "CODEX_HOME",
+    config_variable: Some(CONFIG_VARIABLE),
     settings_files: &["config.toml", "hooks.json", MANIFEST],
     bundled_skills: "",
     activates_by_reading: true,
     shadows_namesakes: false,
 };
+const CONFIG_VARIABLE: &str = "CODEX_HOME";
 const MANIFEST: &str = ".codex-plugin/plugin.json";
 const SYSTEM_FOLDER: &str = "/etc/codex";
 
 fn config_folder(locations: &Locations) -> String {
-    locations.folder_or(FACTS.config_variable, ".codex")
+    locations.folder_or(CONFIG_VARIABLE, ".codex")
 }
 
 fn system_skills(locations: &Locations) -> String {
@@ -54,18 +55,12 @@ impl Client for Codex {
     }
 
     fn session_stores(&self, locations: &Locations) -> Vec<SessionStore> {
-        let folder = config_folder(locations);
-        vec![SessionStore {
-            transcript_folders: ["sessions", "archived_sessions"].map(|name| Path::new(&folder).join(name)).into(),
-            usual_name: paths::is_same_place(&folder, &locations.in_home(".codex")).then_some(FACTS.name),
-            folder,
-        }]
+        let usual = locations.in_home(".codex");
+        vec![SessionStore::new(config_folder(locations), &["sessions", "archived_sessions"], (FACTS.name, &usual))]
     }
 
-    fn recognises(&self, first_line: &[u8]) -> bool {
-        let has = |mark: &str| memchr::memmem::find(first_line, mark.as_bytes()).is_some();
-        has("\"payload\"")
-            && ["\"session_meta\"", "\"response_item\"", "\"event_msg\"", "\"turn_context\""].into_iter().any(has)
+    fn recognises(&self, first: &serde_json::Value) -> bool {
+        first["payload"].is_object() && first["type"].is_string()
     }
 
     fn read_lines(&self, source: &mut dyn Read, _: &Path, job: &mut ReadJob) -> io::Result<Reading> {

@@ -7,7 +7,7 @@ use super::calls::{command_text, ending_in};
 use super::record::Payload;
 use super::script;
 use crate::agents::action::{Deed, Step, StepKind};
-use crate::agents::failures;
+use crate::agents::failures::{self, is_search};
 use crate::agents::jsonl::one_or_many::text_in;
 use crate::calendar::Timestamp;
 use crate::episode::Usage;
@@ -29,11 +29,6 @@ pub struct Following {
     calls: HashSet<String>,
     /// Searches, for which status 1 only means that nothing matched.
     searches: HashSet<String>,
-}
-
-fn is_search(command: &str) -> bool {
-    let last = command.rsplit(['|', ';', '&', '\n']).next().unwrap_or_default();
-    matches!(last.split_whitespace().next(), Some("rg" | "grep" | "test" | "diff"))
 }
 
 /// The scripts that a patch adds, each with its length.

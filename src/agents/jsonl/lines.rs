@@ -31,12 +31,6 @@ impl<'a, R: Read> Blocks<'a, R> {
         Ok(blocks)
     }
 
-    /// As much of the first line as the first block holds.
-    pub fn first_line(&self) -> &[u8] {
-        let held = self.buffer[..self.filled].trim_ascii_start();
-        &held[..memchr(b'\n', held).unwrap_or(held.len())]
-    }
-
     fn fill(&mut self) -> io::Result<()> {
         let limit = self.buffer.len().min(self.filled + BLOCK_BYTES);
         while self.filled < limit && !self.at_end {

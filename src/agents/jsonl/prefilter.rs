@@ -62,7 +62,8 @@ pub trait RecordReader {
     /// Whether any unmarked line can matter just now.
     fn is_waiting(&self) -> bool;
     fn awaits(&self, line: &[u8]) -> bool;
-    fn may_end_in_another_session(&self, _last_block: &[u8]) -> bool {
+    /// A glance finds the last time in a transcript, but not whose it is.
+    fn needs_last_record_parsed(&self, _last_block: &[u8]) -> bool {
         false
     }
     /// Shown the last block of the transcript.
@@ -168,7 +169,7 @@ pub fn run(mut reader: impl RecordReader, source: &mut dyn Read, job: &mut ReadJ
                 damaged_lines += 1;
             }
         }
-        last = last_record(block, is_last && reader.may_end_in_another_session(block)).unwrap_or(last);
+        last = last_record(block, is_last && reader.needs_last_record_parsed(block)).unwrap_or(last);
         if is_last {
             reader.glance_at_end(block);
         }
