@@ -14,6 +14,7 @@ SELECT
     COUNT(episodes.output_tokens) AS with_usage,
     MEDIAN(episodes.output_tokens) AS median_output_tokens,
     MAX(episodes.output_tokens) AS max_output_tokens,
+    SUM(output_tokens) AS total_output_tokens,
     MEDIAN(episodes.seconds) AS median_seconds,
     MAX(episodes.seconds) AS max_seconds,
     COUNT(*) FILTER (WHERE episodes.scratch_scripts > 0) AS with_scratch,

@@ -85,6 +85,12 @@ pub fn capitalised(text: &str) -> String {
     text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
 }
 
+/// A word of a command that the reader is to run. A leading `~/` keeps its meaning.
+pub fn shell_word(word: &str) -> String {
+    let (home, rest) = word.split_at(if word.starts_with("~/") { 2 } else { 0 });
+    format!("{home}{}", shlex::try_quote(rest).unwrap_or_default())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

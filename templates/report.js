@@ -1,4 +1,4 @@
-// Adds sorting and filtering to tables that read well without them.
+// Adds sorting, filtering and unfolding to a page that reads well without them.
 "use strict";
 
 /** @type {(row: HTMLTableRowElement, column: number, isNumeric: boolean) => number | string} */
@@ -19,18 +19,64 @@ const sortBy = (table, header) => {
   table.tBodies[0].append(...rows);
 };
 
-for (const table of document.querySelectorAll("table")) {
+/** Lower case, and without the commas in numbers. @type {(text: string) => string} */
+const plain = (text) => text.toLowerCase().replace(/(?<=\d),(?=\d)/g, "");
+
+/** @type {(table: HTMLTableElement) => void} */
+const addSorting = (table) => {
   for (const header of table.querySelectorAll("th")) {
-    const button = document.createElement("button");
-    button.append(...header.childNodes);
+    // A button in a repeated header prints blank, so paper gets the plain text.
+    const [text, button] = ["span", "button"].map((tag) =>
+      Object.assign(document.createElement(tag), { textContent: header.textContent }),
+    );
     button.addEventListener("click", () => sortBy(table, header));
-    header.append(button);
+    header.replaceChildren(text, button);
   }
-  const rows = table.tBodies[0].rows;
-  if (rows.length < 5) continue;
-  const filter = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
-  filter.addEventListener("input", () => {
-    for (const row of rows) row.hidden = !(row.textContent ?? "").toLowerCase().includes(filter.value.toLowerCase());
+};
+
+/** @type {(table: HTMLTableElement) => void} */
+const addFilter = (table) => {
+  const rows = [...table.tBodies[0].rows];
+  const box = Object.assign(document.createElement("div"), { className: "filter" });
+  const count = document.createElement("output");
+  const input = Object.assign(document.createElement("input"), {
+    type: "search",
+    placeholder: "Filter rows",
+    ariaLabel: `Filter: ${table.caption?.textContent}`,
   });
-  table.parentElement?.before(filter);
+  const apply = () => {
+    const words = plain(input.value).split(/\s+/).filter(Boolean);
+    for (const row of rows) {
+      const text = plain([...row.cells].map((cell) => cell.textContent).join(" "));
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+    const shown = rows.filter((row) => !row.hidden).length;
+    count.value = words.length ? `${shown} of ${rows.length} rows` : "";
+    // Totals are of all rows.
+    if (table.tFoot) table.tFoot.rows[0].hidden = shown < rows.length;
+  };
+  input.addEventListener("input", apply);
+  // Going back restores the text without an event, and only after the page is shown.
+  addEventListener("pageshow", () => setTimeout(apply));
+  box.append(input, count);
+  table.before(box);
+};
+
+/** @type {(hash: string) => void} */
+const unfold = (hash) => {
+  const target = document.getElementById(hash.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+};
+
+for (const table of document.querySelectorAll("table")) {
+  const { length } = table.tBodies[0].rows;
+  if (length > 2) addSorting(table);
+  if (length > 5) addFilter(table);
 }
+for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => unfold(link.hash));
+if (location.hash) unfold(location.hash);
+addEventListener("beforeprint", () => {
+  const folded = [...document.querySelectorAll("details")].filter((section) => !section.open);
+  for (const section of folded) section.open = true;
+  addEventListener("afterprint", () => folded.forEach((section) => (section.open = false)), { once: true });
+});

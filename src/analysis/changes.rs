@@ -67,10 +67,10 @@ pub fn in_loads(now: &[FileRow], before: &[FileRow], labels: &Labels) -> Vec<Cha
                 format!("was looked for {}: add it, or mend what points to it", count(row.missing, "time")),
             )
         } else if row.fails_often() || (row.failed > 0 && failed_before.is_none()) {
-            let since = failed_before.map_or("began to fail".into(), |failed| format!("still fails ({failed} before)"));
+            let since = failed_before.map(|failed| format!("; it failed {} in the period before", count(*failed, "time")));
             (
                 ChangeKind::Failing,
-                format!("{since}: {} of {}", number(row.failed), count(row.runs.max(row.failed), "run")),
+                row.failures_in_words() + &since.unwrap_or_default(),
             )
         } else {
             return None;

@@ -10,6 +10,7 @@ use super::cost::Cost;
 use super::dataset::Dataset;
 use super::files::{FileRow, Rollup};
 use super::filter::Filter;
+use super::map::Map;
 use super::profile::ProfileRow;
 use super::queries;
 use super::trend::Buckets;
@@ -20,11 +21,15 @@ use crate::words::{Verdict, words};
 const TOP: usize = 14;
 const TOP_OVER_TIME: usize = 8;
 
-words!(ChartKind { Files = "files", Usage = "usage", Timeline = "timeline", Heatmap = "heatmap", Cost = "cost", Profile = "profile" });
+words!(ChartKind { Map = "map", Files = "files", Usage = "usage", Timeline = "timeline", Heatmap = "heatmap", Cost = "cost", Profile = "profile" });
 
 pub struct Chart {
     pub kind: ChartKind,
     pub title: String,
+    /// The days that it covers.
+    pub span: String,
+    /// The first and last day of a stretch to mark on a chart over time.
+    pub marked: Option<(NaiveDate, NaiveDate)>,
     pub marks: Marks,
 }
 
@@ -32,6 +37,7 @@ pub enum Marks {
     /// Bars in three parts, with the name of each part.
     Stacked([&'static str; 3], Vec<Series>),
     Files(Vec<FileBar>),
+    Map(Map),
     Columns(Buckets, Vec<Series>),
     Cells(Buckets, Vec<Series>),
 }
@@ -74,9 +80,24 @@ fn top_and_others(mut all: Vec<Series>, top: usize) -> Vec<Series> {
 }
 
 impl Chart {
+    fn new(kind: ChartKind, title: String, marks: Marks) -> Self {
+        Self { kind, title, span: String::new(), marked: None, marks }
+    }
+
+    pub fn over(self, span: &str) -> Self {
+        Self { span: span.into(), ..self }
+    }
+
+    /// `files` are one skill's.
+    pub fn map(label: &str, files: &[FileRow]) -> Self {
+        let activations = phrase::count(files.first().map_or(0, |row| row.activations), "activation");
+        Self::new(ChartKind::Map, format!("{label}: what {activations} loaded"), Marks::Map(Map::of(files)))
+    }
+
     pub fn is_empty(&self) -> bool {
         match &self.marks {
             Marks::Files(bars) => bars.is_empty(),
+ Marks::Map(map) => map.rows() == 0,
             Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => rows.is_empty(),
         }
     }
@@ -87,8 +108,8 @@ impl Chart {
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: vec![row.by_model, row.by_user, row.by_preload],
         });
-        let marks = Marks::Stacked(["model", "user", "preload"], top_and_others(bars.collect(), TOP));
-        Self { kind: ChartKind::Usage, title: "Activations, by trigger".into(), marks }
+        let marks = Marks::Stacked(["chosen by the model", "typed", "preloaded"], top_and_others(bars.collect(), TOP));
+        Self::new(ChartKind::Usage, "Activations, by trigger".into(), marks)
     }
 
     pub fn cost(cost: &Cost, labels: &Labels) -> Self {
@@ -97,8 +118,8 @@ impl Chart {
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: vec![row.listing_total.unwrap_or(0), row.body_total, row.resource_total],
         });
-        let marks = Marks::Stacked(["listing", "body", "resources"], top_and_others(bars.collect(), TOP));
-        Self { kind: ChartKind::Cost, title: "Context tokens, estimated".into(), marks }
+        let marks = Marks::Stacked(["listing", "body", "files"], top_and_others(bars.collect(), TOP));
+        Self::new(ChartKind::Cost, "Context tokens, estimated".into(), marks)
     }
 
     pub fn profile(rows: &[ProfileRow], labels: &Labels) -> Self {
@@ -107,7 +128,7 @@ impl Chart {
             values: vec![row.episodes - row.with_errors - row.only_interrupted, row.with_errors, row.only_interrupted],
         });
         let marks = Marks::Stacked(["no error", "errors", "interrupted"], top_and_others(bars.collect(), TOP));
-        Self { kind: ChartKind::Profile, title: "Uses, by how they went".into(), marks }
+        Self::new(ChartKind::Profile, "Uses, by how they went".into(), marks)
     }
 
     pub fn timeline(usage: &Usage, labels: &Labels, buckets: Buckets) -> Self {
@@ -117,7 +138,7 @@ impl Chart {
             values: usage.trend(&row.skill_id, &buckets),
         });
         let marks = Marks::Columns(buckets, top_and_others(rows.collect(), TOP_OVER_TIME));
-        Self { kind: ChartKind::Timeline, title: format!("Activations per {}", buckets.unit()), marks }
+        Self::new(ChartKind::Timeline, format!("Activations per {}", buckets.unit()), marks)
     }
 
     /// `files` are one skill's.
@@ -155,7 +176,7 @@ impl Chart {
                 verdict: None,
             });
         }
-        Self { kind: ChartKind::Files, title: format!("{label}: load rate and size"), marks: Marks::Files(bars) }
+        Self::new(ChartKind::Files, format!("{label}: load rate and size"), Marks::Files(bars))
     }
 
     /// `files` are one skill's.
@@ -173,11 +194,7 @@ impl Chart {
         };
         let mut rows = top_and_others(shown.map(series).collect(), TOP);
         rows.insert(0, Series { label: "activations".into(), values: usage.trend(id, &buckets) });
-        Self {
-            kind: ChartKind::Heatmap,
-            title: format!("{label}: loads per {}", buckets.unit()),
-            marks: Marks::Cells(buckets, rows),
-        }
+        Self::new(ChartKind::Heatmap, format!("{label}: loads per {}", buckets.unit()), Marks::Cells(buckets, rows))
     }
 }
 

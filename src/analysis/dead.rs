@@ -24,6 +24,9 @@ pub struct DeadRow {
     pub stale: bool,
     /// What would restore it if it were deleted.
     pub manager: Option<String>,
+    /// With exports, the machines whose copy has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machines: Option<String>,
 }
 
 /// The files of a used skill that have not loaded, and have had too few chances to be judged.
@@ -59,7 +62,8 @@ impl Dataset<'_> {
         let is_absent = |own: &&[FileRow]| files::is_active(own) && own.iter().all(|row| !row.on_disk);
         let absent_skills =
             files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
-        let judged_files = files.iter().filter(|row| row.on_disk).count();
+        let holders = self.holders()?;
+let judged_files = files.iter().filter(|row| row.on_disk).count();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
             let last_loaded =
@@ -70,7 +74,9 @@ impl Dataset<'_> {
             }
             if file.verdict.is_dead() || stale_since.is_some() {
                 let manager = managers.get(file.skill_id.as_str()).map(|manager| (*manager).clone());
-                rows.push(DeadRow { file, stale: stale_since.is_some(), manager });
+                let machines = holders.get(&(file.skill_id.clone(), file.file.clone())).map(|names| names.join(", "));
+                let machines = self.tables.exports.as_ref().map(|_| machines.unwrap_or_default());
+                rows.push(DeadRow { file, stale: stale_since.is_some(), manager, machines });
             } else if file.verdict == Verdict::Unproven && file.refused == 0 && used.contains(file.skill_id.as_str()) {
                 if waiting.last().is_none_or(|last| last.skill_id != file.skill_id) {
                     waiting.push(Waiting {

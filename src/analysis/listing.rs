@@ -7,16 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::cost::CostRow;
 use super::dataset::Dataset;
 use super::filter::Filter;
-use crate::agents::Agent;
+use super::team::MachineListing;
+use crate::agents::{Agent, AgentSet};
 use crate::agents::client::Budget;
-use crate::calendar::{self, DAY};
 use crate::skills::listing;
 use crate::words::Scope;
 
-/// The listing of the agent that has the longest: in the current folder, or for exports in any project.
+/// The listing of the agent that has the longest: in the current folder, or for exports on any one machine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct ListingCost {
     pub tokens: u64,
+    /// Whose it is, with exports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
     /// Unknown if the agent has none, or no session shows which model it runs.
     pub budget: Option<u64>,
     /// The budget if it is known, and otherwise that of the largest model.
@@ -46,22 +49,27 @@ impl ListingCost {
 
 impl Dataset<'_> {
     pub fn listing(&self, rows: &[CostRow], filter: &Filter) -> Result<ListingCost> {
+        let mut listings = Vec::new();
+        for MachineListing { machine, agent, entries, .. } in self.machine_listings(filter)? {
+            let listed = rows.iter().filter_map(|row| Some((row, *entries.get(&*row.skill_id)?))).collect();
+            listings.push(ListingCost { machine: Some(machine), ..self.sum_up(agent, listed, filter, 0)? });
+        }
+        let with_sessions: AgentSet = self.tables.local.events.sessions.iter().map(|session| session.agent).collect();
         let agents = Agent::all().filter(|agent| filter.agent.is_none_or(|asked| asked == *agent));
-        let listings: Vec<ListingCost> =
-            agents.map(|agent| self.listing_of(agent, rows, filter)).collect::<Result<_>>()?;
+        for agent in agents.filter(|_| self.tables.exports.is_none()) {
+            let any_skill = Filter { agent: Some(agent), skills: None, ..filter.clone() };
+            let last = with_sessions.contains(agent).then(|| self.tables.run(LAST_LISTING, &any_skill)).transpose()?;
+            let recorded: HashMap<&str, u64> = match &last {
+                Some(last) => last.texts("skill_id")?.into_iter().zip(last.counts("chars")?).collect(),
+                None => HashMap::default(),
+            };
+            listings.push(self.sum_up(agent, self.listed_here(agent, rows, &recorded), &any_skill, recorded.values().sum())?);
+        }
         Ok(listings.into_iter().rev().max_by_key(|cost| (cost.is_over_budget(), cost.tokens)).unwrap_or_default())
     }
 
-    fn listing_of(&self, agent: Agent, rows: &[CostRow], filter: &Filter) -> Result<ListingCost> {
-        let any_skill = Filter { agent: Some(agent), skills: None, ..filter.clone() };
-        let recorded = self.tables.run(LAST_LISTING, &any_skill)?;
-        let recorded: HashMap<&str, u64> =
-            recorded.texts("skill_id")?.into_iter().zip(recorded.counts("chars")?).collect();
-        let listed = if self.tables.exports.is_some() {
-            in_longest_project(agent, rows)
-        } else {
-            self.listed_here(agent, rows, &recorded)
-        };
+    /// `listed` has each skill with the tokens of its entry.
+    fn sum_up(&self, agent: Agent, listed: Vec<(&CostRow, u64)>, filter: &Filter, recorded_chars: u64) -> Result<ListingCost> {
         let mut cost = ListingCost::default();
         for (row, tokens) in listed.into_iter().filter(|(_, tokens)| *tokens > 0) {
             cost.tokens += tokens;
@@ -72,7 +80,7 @@ impl Dataset<'_> {
             cost.descriptions_dropped.extend(row.description_dropped.then(|| row.skill.clone()));
         }
         if cost.tokens > 0 {
-            (cost.budget, cost.most_budget) = self.budget(agent, &any_skill, recorded.values().sum())?;
+            (cost.budget, cost.most_budget) = self.budget(agent, filter, recorded_chars)?;
         }
         Ok(cost)
     }
@@ -148,19 +156,3 @@ const LAST_LISTING: &str = "WITH latest AS (SELECT session FROM listings ORDER B
 const LAST_MODEL: &str = "SELECT model, MAX(context_tokens) AS context_tokens, MAX(time) AS last_used FROM sessions \
     WHERE model IS NOT NULL GROUP BY model ORDER BY last_used DESC, model LIMIT 1";
 
-fn in_longest_project(agent: Agent, rows: &[CostRow]) -> Vec<(&CostRow, u64)> {
-    let offered_at = |row: &CostRow| row.last_offered.as_deref().and_then(calendar::parse_time);
-    let latest = rows.iter().filter_map(offered_at).max().unwrap_or_default();
-    let is_current = |row: &&CostRow| {
-        row.agents.allows(agent) && (row.installed || offered_at(row).is_some_and(|time| latest - time < DAY))
-    };
-    let mut by_project: HashMap<&str, u64> = HashMap::default();
-    for (project, row) in rows.iter().filter(is_current).filter_map(|row| Some((row.project.as_deref()?, row))) {
-        *by_project.entry(project).or_default() += row.listing_tokens;
-    }
-    let longest =
-        by_project.into_iter().max_by_key(|(project, tokens)| (*tokens, *project)).map(|(project, _)| project);
-    let listed =
-        rows.iter().filter(is_current).filter(|row| row.project.is_none() || row.project.as_deref() == longest);
-    listed.map(|row| (row, row.listing_tokens)).collect()
-}

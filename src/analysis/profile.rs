@@ -27,6 +27,9 @@ pub struct ProfileRow {
     pub with_usage: u64,
     pub median_output_tokens: Option<f64>,
     pub max_output_tokens: Option<u64>,
+    /// In all of them together.
+    #[serde(skip_serializing)]
+    pub total_output_tokens: Option<u64>,
     pub median_seconds: Option<f64>,
     pub max_seconds: Option<u64>,
     pub with_scratch: u64,

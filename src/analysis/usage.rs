@@ -67,6 +67,7 @@ pub struct DailyRow {
 pub struct Usage {
     pub rows: Vec<UsageRow>,
     pub daily: Vec<DailyRow>,
+    users: HashMap<String, Vec<(String, u64)>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -85,6 +86,12 @@ impl Usage {
         buckets.sum(
             self.daily[first..].iter().take_while(|day| day.skill_id == skill_id).map(|day| (day.day, day.activations)),
         )
+    }
+
+    /// With exports, the machines that activated a skill, as in `ci 12, laptop 3`.
+    pub fn used_by(&self, skill_id: &str) -> String {
+        let users = self.users.get(skill_id).into_iter().flatten();
+        users.map(|(machine, count)| format!("{machine} {count}")).collect::<Vec<_>>().join(", ")
     }
 
     pub fn totals(&self) -> Totals {
@@ -146,7 +153,7 @@ impl Dataset<'_> {
                 .filter_map(|agent| Some((agent, *by_agent.get(&(row.skill_id.as_str(), agent))?)))
                 .collect();
         }
-        Ok(Usage { rows, daily })
+        Ok(Usage { rows, daily, users: self.users(filter)? })
     }
 
     pub fn coverage(&self, filter: &Filter) -> Result<Coverage> {

@@ -12,10 +12,10 @@ use crate::render::charts;
 
 /// Draw one of the report's charts as SVG or PNG
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skillstats chart files pdf -o pdf.png\n  skillstats chart timeline --since 2mo")]
+#[command(after_help = "Examples:\n  skillstats chart map pdf -o pdf.png\n  skillstats chart timeline --since 2mo")]
 pub struct Arguments {
     kind: ChartKind,
-    /// The skill to draw [default for files and heatmap: the busiest]
+    /// The skill to draw [default for map, files and heatmap: the busiest]
     #[arg(value_name = "SKILL")]
     name: Option<String>,
     /// The file, ending in .svg or .png; `-` prints SVG [default: skillstats-KIND.svg]
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
             ChartKind::Timeline => Chart::timeline(&dataset.usage(filter)?, &view.labels, buckets),
             ChartKind::Cost => Chart::cost(&dataset.cost(filter)?, &view.labels),
             ChartKind::Profile => Chart::profile(&dataset.profile(filter)?, &view.labels),
-            ChartKind::Files | ChartKind::Heatmap => {
+            ChartKind::Map | ChartKind::Files | ChartKind::Heatmap => {
                 let rows = dataset.files(filter)?;
                 let skills = files::by_skill(&rows);
                 let own = skills
@@ -58,11 +58,14 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
                     ));
                 }
                 match arguments.kind {
-                    ChartKind::Files => Chart::files(label, own),
+                    ChartKind::Map => Chart::map(label, own),
+ChartKind::Files => Chart::files(label, own),
                     _ => Chart::heatmap(label, own, &dataset.daily_loads(filter)?, &dataset.usage(filter)?, buckets),
                 }
             }
         };
+        let span = if view.coverage.sessions == 0 { "No sessions".into() } else { format!("{first} to {last}") };
+        let chart = chart.over(&span);
         if chart.is_empty() {
             console::note("the chart is empty; `skillstats usage` shows what there is to draw");
         }

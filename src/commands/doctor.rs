@@ -177,7 +177,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<Status> {
     let workspace = Workspace::new(&scan, options)?;
     let (gathered, mut checks) = (workspace.gathered, Checks::default());
     if let Some(exports) = &workspace.dataset.tables.exports {
-        checks.add("Exports", false, None, phrase::count(exports.machines(), "machine"));
+        checks.add("Exports", false, None, phrase::count(exports.machines().len(), "machine"));
     } else {
         gathered.sources.iter().for_each(|source| checks.transcripts(source));
         checks.skills(&gathered.inventory);

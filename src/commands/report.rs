@@ -3,15 +3,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use chrono::Days;
 
-use super::workspace;
-use super::{Console, Options, Status, console};
+use super::workspace::{self, Workspace};
+use super::{Console, Options, Status, console, notices};
 use crate::analysis::Rows;
 use crate::analysis::digest::Period;
 use crate::calendar::{self, Calendar, DAY};
 use crate::render::formats::{self, Format};
-use crate::render::report;
-use crate::tidy::Standing;
-use crate::{disk, lint};
+use crate::privacy::Privacy;
+use crate::render::report::{self, Report, Scope, Tidying};
+use crate::tidy::{Action, Plan, Step};
+use crate::{disk, lint, phrase};
 
 /// Write the week's report as one file to keep or send
 #[derive(clap::Args)]
@@ -50,6 +51,61 @@ fn period(arguments: &Arguments, options: &Options, calendar: &Calendar) -> Resu
     Ok(period)
 }
 
+fn scope(workspace: &Workspace, period: Period, privacy: &Privacy, options: &Options) -> Scope {
+    let calendar = &workspace.dataset.assumptions().calendar;
+    let mut scope = Scope::default();
+    scope.source = match &workspace.dataset.tables.exports {
+        Some(exports) => format!("the exports of {}", phrase::count(exports.machines().len(), "machine")),
+        None if options.demo => "the made-up demo".into(),
+        None if !options.transcripts.is_empty() => "the transcripts that were named".into(),
+        None if options.no_history => "one machine's transcripts".into(),
+        None => "one machine's transcripts and history".into(),
+    };
+    scope.source_options = if options.demo { " --demo" } else { "" }.into();
+    for (option, paths) in [("from", &options.from), ("transcripts", &options.transcripts), ("skills", &options.skills)] {
+        for path in paths {
+            scope.source_options += &format!(" --{option} {}", phrase::shell_word(&privacy.text(&path.to_string_lossy())));
+        }
+    }
+    let name = period.name(calendar);
+    let (since, until) = name.split_once(" to ").unwrap_or((&name, &name));
+    scope.filter_options = format!(" --since {since} --until {until}");
+    let projects: Vec<String> = workspace.filter.projects.iter().flatten().map(|project| privacy.project(project)).collect();
+    for project in &projects {
+        scope.filter_options += &format!(" --project {}", phrase::shell_word(project));
+    }
+    scope.filter_options.extend(options.agent.map(|agent| format!(" --agent {agent}")));
+    scope.filters.extend(options.agent.map(|agent| format!("the agent {}", agent.facts().title)));
+    for (noun, names) in [("project", &projects), ("skill", &options.skill)] {
+        let names: Vec<_> = names.iter().map(|name| privacy.text(name)).collect();
+        scope.filters.extend((!names.is_empty()).then(|| format!("the {noun} {}", names.join(" or "))));
+    }
+    let found_nothing = options.from.is_empty() && workspace.gathered.transcripts().is_empty();
+    scope.where_it_looked = found_nothing.then(|| privacy.text(&notices::where_it_looked(workspace.gathered)).into());
+    scope
+}
+
+fn assemble(workspace: &Workspace, period: Period, keeps_paths: bool, options: &Options) -> Result<Report> {
+    let (dataset, filter, mut plan) = (&workspace.dataset, workspace.filter.during(period.window()), Plan::default());
+    plan.add_files(dataset, &filter)?;
+    plan.add_skills(dataset, &filter)?;
+    let (files, switches): (Vec<&Step>, Vec<&Step>) = plan.steps.iter().partition(|step| step.action == Action::PutAway);
+    let tidying = Tidying {
+        files: files.len(),
+        bytes: files.iter().filter_map(|step| step.bytes).sum(),
+        switches: switches.iter().map(|step| step.skill_count()).sum(),
+        tokens: switches.iter().filter_map(|step| step.tokens).sum(),
+        missed: workspace.standings(options).into_iter().filter_map(|standing| Some((standing.alert()?, standing.undo))).collect(),
+    };
+    Ok(Report {
+        digest: dataset.digest(period, &workspace.filter, keeps_paths)?,
+        health: if dataset.tables.exports.is_none() { lint::health(dataset, &workspace.filter)? } else { None },
+        scope: scope(workspace, period, &dataset.privacy(keeps_paths), options),
+        chars_per_token: options.chars_per_token,
+        tidying,
+    })
+}
+
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
     let calendar = options.calendar()?;
     let period = period(arguments, options, &calendar)?;
@@ -74,24 +130,15 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         _ => bail!("a report is HTML, Markdown or JSON; end the file's name with .html, .md or .json"),
     }
     workspace::with(options, |workspace| {
-        let mut digest = workspace.dataset.digest(period, &workspace.filter, arguments.full_paths)?;
-        digest.missed = workspace.standings(options).iter().filter_map(Standing::alert).collect();
-        let health = workspace
-            .dataset
-            .tables
-            .exports
-            .is_none()
-            .then(|| lint::health(&workspace.dataset, &workspace.filter))
-            .transpose()?
-            .flatten();
-        let outline = report::outline(&digest, health.as_ref(), options.chars_per_token);
+        let report = assemble(workspace, period, arguments.full_paths, options)?;
+        let (digest, outline) = (&report.digest, report::outline(&report));
         let mut bytes = Vec::new();
         match ending.as_str() {
             "json" => formats::write(
                 &mut bytes,
                 Format::Json,
                 [Rows::of(&digest.usage.rows)],
-                &report::json(&digest, health.as_ref()),
+                &report::json(&report),
             )?,
             "md" => {
                 let (text, pictures) =

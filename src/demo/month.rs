@@ -96,8 +96,8 @@ fn finish_turn(session: &mut Recorder, skill: &Skill, folder: &str, random: &mut
                 session.bash("python3 /tmp/merge.py", 0, "ok");
             }
         }
-        "office:slides" if happens(0.6) => _ = session.bash(&format!("ls '{folder}/layouts'"), 0, "title.md"),
-        "release-notes" if happens(0.5) => {
+        "office:slides" if happens(0.9) => _ = session.bash(&format!("ls '{folder}/layouts'"), 0, "title.md"),
+        "release-notes" if happens(0.9) => {
             _ = session.bash("git log --from v1", 128, "fatal: unrecognized argument: --from")
         }
         "sql-review" if happens(0.3) => {
@@ -108,7 +108,7 @@ fn finish_turn(session: &mut Recorder, skill: &Skill, folder: &str, random: &mut
             )
         }
         "pr-ready" if happens(0.12) => _ = session.bash("npm test", 143, "Command timed out after 2m 0s"),
-        "commit-message" if happens(0.1) => {
+        "commit-message" if happens(0.25) => {
             session.reply("First the whole history.").prompt("[Request interrupted by user]");
             return;
         }

@@ -148,5 +148,6 @@ pub fn install(home: &Path) -> io::Result<()> {
     }
     let home = paths::of(home);
     let plugins = json!({"version": 2, "plugins": {"office@tools": [{"installPath": format!("{home}/{PLUGIN}")}]}});
+    write(&format!("{home}/.claude/settings.json"), &json!({"enabledPlugins": {"office@tools": true}}).to_string())?;
     write(&format!("{home}/.claude/plugins/installed_plugins.json"), &plugins.to_string())
 }

@@ -69,6 +69,12 @@ fn layouts(database: &Connection) -> rusqlite::Result<Vec<&'static Layout>> {
     [&NEW, &OLD].into_iter().filter_map(|layout| present(layout).transpose()).collect()
 }
 
+/// Whether version 2 has used the database.
+pub fn is_upgraded(file: &Path) -> bool {
+    let has_table = |database: &Connection| Ok(database.table_exists(None, NEW.sessions)?);
+    file.is_file() && in_snapshot(file, has_table).unwrap_or(false)
+}
+
 /// Every session, stamped by the number, size and times of its rows.
 pub fn sessions(file: &Path) -> io::Result<Vec<TranscriptFile>> {
     match file.metadata() {

@@ -33,6 +33,12 @@ fn config_folder(locations: &Locations) -> String {
     format!("{}/opencode", locations.folder_or("XDG_CONFIG_HOME", ".config"))
 }
 
+fn database_file(locations: &Locations) -> String {
+    let data = format!("{}/opencode", locations.folder_or("XDG_DATA_HOME", ".local/share"));
+    let named = locations.variable("OPENCODE_DB").and_then(|file| paths::resolve(file, &data));
+    named.unwrap_or_else(|| format!("{data}/{}", paths::name(USUAL_DATABASE)))
+}
+
 impl Client for OpenCode {
     fn facts(&self) -> &'static Facts {
         &FACTS
@@ -43,11 +49,7 @@ impl Client for OpenCode {
     }
 
     fn session_stores(&self, locations: &Locations) -> Vec<SessionStore> {
-        let data = format!("{}/opencode", locations.folder_or("XDG_DATA_HOME", ".local/share"));
-        let file = paths::resolve(locations.variable("OPENCODE_DB").unwrap_or(paths::name(USUAL_DATABASE)), &data);
-        Vec::from_iter(
-            file.map(|file| SessionStore::new(file, &[""], (FACTS.name, &locations.in_home(USUAL_DATABASE)))),
-        )
+        vec![SessionStore::new(database_file(locations), &[""], (FACTS.name, &locations.in_home(USUAL_DATABASE)))]
     }
 
     fn find_transcripts(&self, file: &Path) -> Found {

@@ -12,6 +12,7 @@ pub const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 pub struct Permissions {
     /// Each file with its `permission`, the user's own first and the one that wins last.
     layers: Vec<(String, Value)>,
+    database: String,
 }
 
 fn files_in(folder: &str) -> [String; 2] {
@@ -47,14 +48,19 @@ impl Permissions {
             let permission = problems.read_commented_json(&file)["permission"].clone();
             (file, permission)
         };
-        Self { layers: files.map(layer).collect() }
+        Self { layers: files.map(layer).collect(), database: super::database_file(locations) }
     }
 }
 
 impl Settings for Permissions {
     fn standing(&self, skill: &Candidate) -> Standing {
         let is_denied = |name| self.layers.iter().rev().find_map(|(_, rules)| action_on(rules, name)) == Some("deny");
-        if names_of(skill).into_iter().any(is_denied) { Standing::Off } else { xml_listing::standing(skill) }
+        match xml_listing::standing_unless_manual(skill) {
+            _ if names_of(skill).into_iter().any(is_denied) => Standing::Off,
+            // Version 1 ignores `disable-model-invocation`.
+            Standing::Hidden if !super::database::is_upgraded(self.database.as_ref()) => xml_listing::standing(skill),
+            standing => standing,
+        }
     }
 
     fn switch_off(&self, skill: &Candidate, is_projects: bool) -> Result<Switch, String> {

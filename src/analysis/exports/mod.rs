@@ -5,6 +5,7 @@
 //! ```text
 //! v1/events/machine=NAME/month=2026-12/data.parquet
 //! v1/skills/machine=NAME/data.parquet
+//! v1/exported/NAME
 //! ```
 
 mod disclosure;

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
+use chrono::NaiveDate;
 use foldhash::{HashMap, HashSet};
 use polars::prelude::*;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::parquet::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key, verify};
+use super::write::EXPORT_DAYS;
+use crate::analysis::rows::Answer;
 use crate::analysis::schema::Table;
 use crate::disk;
 use crate::skills::references::LinkKind;
@@ -19,6 +22,8 @@ pub struct Exports {
     tables: HashMap<Table, TableFiles>,
     /// Skills given with `--skills` stand in for the exported skills of the same folder name.
     local_ids: HashMap<String, String>,
+    /// The latest day on which each machine exported, where it left one.
+    pub export_days: HashMap<String, NaiveDate>,
 }
 
 #[derive(Default)]
@@ -32,7 +37,8 @@ struct TableFiles {
 impl Exports {
     pub fn open(folders: &[PathBuf], inventory: &Inventory) -> Result<Self> {
         let mut tables: HashMap<Table, TableFiles> = HashMap::default();
-        for folder in folders {
+        let mut export_days: HashMap<String, NaiveDate> = HashMap::default();
+for folder in folders {
             ensure!(
                 folder.is_dir(),
                 "--from {}: there is no such folder. `skillstats export DIR` makes one",
@@ -49,6 +55,12 @@ impl Exports {
                 "{} holds no exports. Run `skillstats export` with that folder first",
                 folder.display()
             );
+            for machine in disk::names_in(root.join(EXPORT_DAYS)) {
+                let day = disk::read_text(root.join(EXPORT_DAYS).join(&machine)).unwrap_or_default();
+                if let Ok(day) = day.trim().parse::<NaiveDate>() {
+                    export_days.entry(machine).and_modify(|known| *known = day.max(*known)).or_insert(day);
+                }
+            }
             for table in Table::ALL {
                 tables.entry(table).or_default().files.extend(files_of(&root.join(table.as_str()))?);
             }
@@ -64,11 +76,17 @@ impl Exports {
                 "--skills holds two skills called `{name}`, which exports cannot tell apart. Name one folder at a time"
             );
         }
-        Ok(Self { tables, local_ids })
+        Ok(Self { tables, local_ids, export_days })
     }
 
-    pub fn machines(&self) -> usize {
-        self.tables[&Table::Skills].files.chunk_by(|a, b| a.0 == b.0).count()
+    pub fn machines(&self) -> Vec<&str> {
+        self.tables[&Table::Skills].files.chunk_by(|a, b| a.0 == b.0).map(|own| own[0].0.as_str()).collect()
+    }
+
+    /// Each machine's own rows, whether or not another has them too.
+    pub(in crate::analysis) fn by_machine(&self, table: Table, columns: &[&str]) -> Result<Vec<(&str, Answer)>> {
+        let files = self.tables[&table].files.iter();
+        files.map(|(machine, path)| Ok((machine.as_str(), Answer(self.read_mapped(path, table, columns)?)))).collect()
     }
 
     fn local_id(&self, exported: &str) -> Option<&String> {

@@ -20,6 +20,9 @@ use crate::skills::references::{Link, LinkKind};
 use crate::verdicts::USE_LEFT_OUT;
 use crate::{calendar, disk};
 
+/// Holds a file for each machine, with the day of its last export. Files' times do not survive copying.
+pub(super) const EXPORT_DAYS: &str = "exported";
+
 #[derive(Default, Serialize)]
 pub struct Written {
     pub table: &'static str,
@@ -79,12 +82,10 @@ impl Dataset<'_> {
             Ok(written)
         };
         // Events refer to skills, so a reader in between must find the skills there first.
-        Table::ALL
-            .into_iter()
-            .rev()
-            .map(export_table)
-            .collect::<Result<Vec<_>>>()
-            .map(|written| written.into_iter().rev().collect())
+        let written: Vec<Written> = Table::ALL.into_iter().rev().map(export_table).collect::<Result<_>>()?;
+        let (calendar, days) = (&self.assumptions().calendar, folder.join(VERSION_FOLDER).join(EXPORT_DAYS));
+        write_if_changed(&days, machine, format!("{}\n", calendar.day(calendar.now)).as_bytes())?;
+        Ok(written.into_iter().rev().collect())
     }
 
     /// A filter must not make a used file look dead to those who read the export.
@@ -135,10 +136,14 @@ fn write_part(
     }
     let mut seen = HashSet::default();
     let is_first: BooleanChunked = key_hashes(table, &frame, "")?.into_iter().map(|key| seen.insert(key)).collect();
-    let bytes = encode(&mut frame.filter(&is_first)?)?;
+    write_if_changed(folder, FILE_NAME, &encode(&mut frame.filter(&is_first)?)?)
+}
+
+fn write_if_changed(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = folder.join(name);
     if fs::read(&path).is_ok_and(|existing| existing == bytes) {
         return Ok(());
     }
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    disk::write_atomically(&path, &bytes)
+    disk::write_atomically(&path, bytes)
 }

@@ -1,4 +1,4 @@
-//! Rectangles and text on a plotters drawing area, in CSS pixels whatever the backend.
+//! Shapes and text on a plotters drawing area, in CSS pixels whatever the backend.
 
 use anyhow::{Result, anyhow};
 use plotters::coord::Shift;
@@ -7,6 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthChar;
 
 use crate::render::escape;
+use crate::words::Verdict;
 
 pub const FONT: &str = "sans-serif";
 
@@ -16,10 +17,35 @@ pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub const FAINT_INK: RGBColor = RGBColor(0x59, 0x63, 0x6E);
 pub const TRACK: RGBColor = RGBColor(0xEE, 0xF1, 0xF4);
 
+// Okabe and Ito's colours, which stay apart for colour-blind readers.
+pub const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xB2);
+pub const SKY: RGBColor = RGBColor(0x56, 0xB4, 0xE9);
+pub const ORANGE: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
+pub const VERMILION: RGBColor = RGBColor(0xD5, 0x5E, 0x00);
+pub const GREY: RGBColor = RGBColor(0x9A, 0xA4, 0xAF);
+
+pub const MARGIN: f64 = 12.0;
+pub const TEXT_SIZE: f64 = 12.0;
+/// The line under the title and the dates, which holds the key.
+pub const KEY_Y: f64 = 64.0;
+pub const TOP: f64 = 78.0;
+
+pub fn colour_of(verdict: Option<Verdict>) -> RGBColor {
+    match verdict {
+        Some(Verdict::Used) => BLUE,
+        Some(Verdict::Indirect) => SKY,
+        Some(Verdict::Ignored) => ORANGE,
+        Some(Verdict::Orphan) => VERMILION,
+        _ => GREY,
+    }
+}
+
 pub struct Canvas<B: DrawingBackend> {
     pub area: DrawingArea<B, Shift>,
-    /// Pixels to a CSS pixel, when we draw the glyphs ourselves. `None` leaves text to the viewer.
-    pub raster_scale: Option<f64>,
+    /// The backend's units to a CSS pixel. It takes only whole ones.
+    pub scale: f64,
+    /// We draw the glyphs ourselves. Otherwise text is left to the viewer.
+    pub is_raster: bool,
 }
 
 /// A generous guess in hundredths of an em, since an SVG's font is the viewer's.
@@ -44,8 +70,7 @@ pub fn fitted(text: &str, size: f64, room: f64) -> String {
 
 impl<B: DrawingBackend> Canvas<B> {
     fn point(&self, x: f64, y: f64) -> (i32, i32) {
-        let scale = self.raster_scale.unwrap_or(1.0);
-        ((x * scale).round() as i32, (y * scale).round() as i32)
+        ((x * self.scale).round() as i32, (y * self.scale).round() as i32)
     }
 
     pub fn rectangle(&self, (x, y): (f64, f64), (width, height): (f64, f64), colour: impl Color) -> Result<()> {
@@ -53,19 +78,29 @@ impl<B: DrawingBackend> Canvas<B> {
         self.area.draw(&shape).map_err(|error| anyhow!("{error}"))
     }
 
+    pub fn polygon(&self, corners: impl Iterator<Item = (f64, f64)>, colour: RGBColor) -> Result<()> {
+        let shape = Polygon::new(corners.map(|(x, y)| self.point(x, y)).collect::<Vec<_>>(), colour.filled());
+        self.area.draw(&shape).map_err(|error| anyhow!("{error}"))
+    }
+
+    pub fn disc(&self, (x, y): (f64, f64), radius: f64, colour: RGBColor) -> Result<()> {
+        let shape = Circle::new(self.point(x, y), (radius * self.scale).round() as u32, colour.filled());
+        self.area.draw(&shape).map_err(|error| anyhow!("{error}"))
+    }
+
     /// Draws text with the middle of its height at `y`.
     pub fn text(&self, text: &str, (x, y): (f64, f64), size: f64, colour: RGBColor, anchor: HPos) -> Result<()> {
         // Plotters takes a line's height where CSS takes the font's size.
-        let font = (FONT, size * self.raster_scale.map_or(1.24, |scale| scale * 1.164)).into_font().color(&colour);
+        let font = (FONT, size * self.scale * if self.is_raster { 1.164 } else { 1.24 }).into_font().color(&colour);
         // The bitmap backend centres text a little high.
-        let lowered = y + self.raster_scale.map_or(0.0, |_| size * 0.15);
+        let lowered = y + if self.is_raster { size * 0.15 } else { 0.0 };
         let draw = |text: &str, x, anchor| {
             self.area
                 .draw_text(text, &font.pos(Pos::new(anchor, VPos::Center)), self.point(x, lowered))
                 .map_err(|error| anyhow!("{error}"))
         };
         let is_wide = |c: char| c.width() == Some(2);
-        if self.raster_scale.is_none() || !text.contains(is_wide) {
+        if !self.is_raster || !text.contains(is_wide) {
             return draw(text, x, anchor);
         }
         // The embedded font has no Chinese, Japanese or Korean, so those come from a bitmap font.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::{Block, Outline};
+use super::blocks::{Block, Cell, Outline};
 use crate::analysis::charts::Chart;
 use crate::render::{charts, escape};
 
@@ -13,20 +13,35 @@ struct Page<'a> {
     outline: &'a Outline<'a>,
 }
 
-impl Page<'_> {
-    /// A phone gets a drawing of its own, because a wide one scaled down is too small to read.
-    fn drawings(&self, chart: &Chart) -> askama::Result<[String; 2]> {
-        let draw = |width| {
-            charts::svg(chart, width)
-                .map(|svg| svg.replace(r#" xmlns="http://www.w3.org/2000/svg""#, ""))
-                .map_err(askama::Error::custom)
-        };
-        Ok([draw(charts::WIDE)?, draw(charts::NARROW)?])
-    }
+#[derive(Template)]
+#[template(path = "blocks.html")]
+struct Blocks<'a> {
+    blocks: &'a [Block<'a>],
+}
 
-    fn description(&self, chart: &Chart) -> String {
-        escape::printable(&chart.title).into()
-    }
+#[derive(Template)]
+#[template(path = "row.html")]
+struct Row<'a> {
+    cells: &'a [Cell],
+    headers: &'a [String],
+}
+
+fn blocks(blocks: &[Block]) -> askama::Result<String> {
+    Blocks { blocks }.render()
+}
+
+fn row(cells: &[Cell], headers: &[String]) -> askama::Result<String> {
+    Row { cells, headers }.render()
+}
+
+/// A phone gets a drawing of its own, because a wide one scaled down is too small to read.
+fn drawings(chart: &Chart) -> askama::Result<String> {
+    let draw = |width| charts::svg(chart, width).map_err(askama::Error::custom);
+    Ok((draw(charts::WIDE)? + &draw(charts::NARROW)?).replace(r#" xmlns="http://www.w3.org/2000/svg""#, ""))
+}
+
+fn description(chart: &Chart) -> String {
+    escape::printable(&format!("{}, {}", chart.title, chart.span)).into()
 }
 
 pub fn html(outline: &Outline) -> Result<String> {

@@ -1,227 +1,147 @@
 //! What the report says, and in what order.
 
-use super::{Block, Cell, Health, Outline, Table};
-use crate::analysis::digest::{Digest, SkillDigest};
-use crate::analysis::files::{FileRow, Rollup};
-use crate::phrase::{self, count, number, rounded};
-use crate::render::escape::printable;
-use crate::render::terminal::{cost::listing_in_words, covered};
+use super::blocks::{Block, Outline, Point, Section};
+use super::{Report, skill, tables, terms, todo};
+use crate::analysis::digest::Digest;
+use crate::calendar::DAY;
+use crate::phrase::{self, count, number};
+use crate::render::terminal::cost::listing_in_words;
 use crate::render::worth_showing;
-use crate::skills::MANIFEST;
-use crate::words::Verdict;
 
 const ENOUGH_OF_A_KIND: usize = 4;
-const ENOUGH_FILES: usize = 40;
 
-fn text(class: &'static str, text: &str) -> Cell {
-    Cell { text: printable(text).into(), value: None, class }
-}
+pub(super) const CHANGES: &str = "changes";
+pub(super) const DEAD: &str = "dead";
+pub(super) const UNUSED: &str = "unused";
+pub(super) const HEALTH: &str = "health";
+pub(super) const USE: &str = "use";
 
-fn figure(value: Option<u64>) -> Cell {
-    Cell { text: value.map(number).unwrap_or_default(), value: value.map(|value| value as f64), class: "" }
-}
-
-fn point(tag: &str, subject: &str, detail: &str) -> [String; 3] {
-    [tag, subject, detail].map(|part| printable(part).into())
-}
-
-pub fn outline<'a>(digest: &'a Digest, health: Option<&Health>, chars_per_token: f64) -> Outline<'a> {
-    let (calendar, totals, before) = (&digest.calendar, digest.usage.totals(), &digest.previous_totals);
-    let seen = if digest.coverage.sessions == 0 {
-        "No session was recorded in it".into()
-    } else {
-        format!("It covers {}", covered(&digest.coverage, calendar))
-    };
-    let compared = if digest.previous_coverage.sessions == 0 {
-        "which has no sessions to compare with"
-    } else {
-        "the period before"
-    };
-    let period = format!(
-        "{} ({}). {seen}. Figures are set against {}, {compared}.",
-        digest.period.days(calendar),
-        calendar.zone.name(),
-        digest.previous.days(calendar)
-    );
-    let figures = [
-        (totals.activations, "activations", before.activations),
-        (totals.skills_used, "skills used", before.skills_used),
-        (totals.reads, "reads", before.reads),
-        (totals.runs, "script runs", before.runs),
+pub fn outline(report: &Report) -> Outline<'_> {
+    let digest = &report.digest;
+    let when = |is_shown: bool, block| Vec::from_iter(is_shown.then_some(block));
+    let tokens = format!("Tokens are estimates, at {} characters each, except output, which is measured.", report.chars_per_token);
+    let sections = [
+        (CHANGES, "What changed", changes(report)),
+        (DEAD, "Dead files", dead(report)),
+        (UNUSED, "Skills never used", when(!digest.dead.unused_skills.is_empty(), Block::Table(tables::unused(digest)))),
+        ("machines", "Machines", when(!digest.machines.is_empty(), Block::Table(tables::machines(digest)))),
+        (USE, "Use and cost", use_and_cost(digest)),
+        ("skills", "Each skill", digest.skills.iter().map(|own| Block::Fold(skill::section(own, digest))).collect()),
+        (HEALTH, "Health", health(report)),
+        ("terms", "Terms", vec![Block::Terms(terms::TERMS), Block::Paragraph(tokens)]),
     ];
-    let figures = figures.map(|(now, what, before)| [number(now), what.into(), format!("{} before", number(before))]);
-    let mut blocks = vec![Block::Paragraph(period), Block::Figures(figures.into()), Block::Heading("What changed")];
-    blocks.push(points_or(
-        changes(digest),
-        if totals.skills_used == 0 { "No skill was used in this period." } else { "Nothing changed much." },
-    ));
-    blocks.extend([
-        Block::Heading("What to do"),
-        points_or(actions(digest), "No file on this disk is dead, and no installed skill is known to be idle."),
-    ]);
-    if digest.coverage.sessions > 0 {
-        blocks.push(Block::Heading("Use and cost"));
-        blocks.extend(digest.charts.iter().map(Block::Chart));
-        blocks.push(Block::Paragraph(listing_in_words(&digest.cost.listing)));
-    }
-    if totals.skills_used > 0 {
-        blocks.extend([Block::Heading("Active skills"), Block::Table(usage(digest))]);
-        blocks.extend(digest.skills.iter().flat_map(skill));
-    }
-    if !digest.dead.rows.is_empty() {
-        let row = |file: &FileRow| {
-            vec![
-                text("name", digest.labels.of(&file.skill_id, &file.skill)),
-                text("name", &file.file),
-                figure(file.tokens),
-                text(file.verdict.as_str(), if file.removable { "removable" } else { file.verdict.as_str() }),
-                text("reason", &file.reason),
-            ]
-        };
-        let rows = digest.dead.rows.iter().map(|dead| row(&dead.file)).collect();
-        blocks.extend([
-            Block::Heading("Dead resources"),
-            Block::Table(Table { headers: &["Skill", "File", "Tokens", "Verdict", "Reason"], rows }),
-        ]);
-    }
-    if !digest.dead.unused_skills.is_empty() {
-        let skills = digest.dead.unused_skills.iter();
-        let rows = skills.map(|idle| {
-            vec![
-                text("name", digest.labels.of(&idle.skill_id, &idle.skill)),
-                figure(Some(idle.listing_tokens)),
-                figure(idle.listing_total),
-                text("reason", &idle.advice),
-            ]
-        });
-        blocks.extend([
-            Block::Heading("Skills never used"),
-            Block::Table(Table {
-                headers: &["Skill", "Tokens a session", "This period", "Advice"],
-                rows: rows.collect(),
-            }),
-        ]);
-    }
-    if let Some(health) = health {
-        blocks.extend([Block::Heading("Health"), Block::Paragraph(health.summary.clone())]);
-        let rows = health
-            .skills
-            .iter()
-            .map(|(skill, score, rules)| vec![text("name", skill), figure(Some(*score)), text("reason", rules)]);
-        blocks.extend(
-            (!health.skills.is_empty())
-                .then(|| Block::Table(Table { headers: &["Skill", "Score", "Findings"], rows: rows.collect() })),
-        );
-    }
-    blocks.push(Block::Paragraph(format!("Counts are this period's; verdicts rest on all history. Tokens are estimates, at {chars_per_token} characters each.")));
-    Outline { title: format!("Skills report: {}", digest.name), blocks }
+    let sections = sections.into_iter().filter(|(.., blocks)| !blocks.is_empty());
+    let section = |(anchor, title, blocks): (&str, &str, _)| Section { anchor: anchor.into(), title: title.into(), gist: String::new(), blocks };
+    Outline { title: format!("Skills report: {}", digest.name), summary: summary(report), sections: sections.map(section).collect() }
 }
 
-fn points_or<'a>(points: Vec<[String; 3]>, otherwise: &str) -> Block<'a> {
-    if points.is_empty() { Block::Paragraph(otherwise.into()) } else { Block::Points(points) }
-}
-
-fn changes(digest: &Digest) -> Vec<[String; 3]> {
-    let mut points = Vec::new();
-    for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
-        let (tag, (shown, rest)) =
-            (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));
-        points.extend(shown.iter().map(|change| {
-            point(
-                tag,
-                &format!("{}:", change.skill),
-                &change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail)),
-            )
-        }));
-        let names: Vec<&str> = rest.iter().map(|change| change.skill.as_str()).collect();
-        points.extend((!rest.is_empty()).then(|| point(tag, &count(rest.len(), "other"), &phrase::some_of(&names, 4))));
+fn summary(report: &Report) -> Vec<Block<'_>> {
+    let (digest, mut blocks) = (&report.digest, vec![Block::paragraph(&scope(report))]);
+    blocks.extend(report.scope.where_it_looked.as_ref().map(|places| Block::paragraph(&format!("It found {places}."))));
+    blocks.extend((digest.coverage.sessions > 0).then(|| figures(digest)));
+    let points = todo::most_harmful(report);
+    if !points.is_empty() {
+        blocks.extend([Block::Heading("What to do"), Block::Points(points)]);
+    } else if digest.coverage.sessions > 0 {
+        blocks.extend([Block::Heading("What to do"), Block::paragraph("Nothing that this report covers calls for a change.")]);
     }
-    points
+    blocks
 }
 
-fn actions(digest: &Digest) -> Vec<[String; 3]> {
-    let mut points = Vec::new();
-    for (verdict, is_removable, advice) in [
-        (Verdict::Orphan, true, "can be removed: nothing leads there, and every test passed"),
-        (Verdict::Orphan, false, "that nothing leads to: link it or remove it"),
-        (Verdict::Ignored, false, "never opened: check the pointer"),
-    ] {
-        let files = digest.dead.rows.iter().map(|row| &row.file);
-        let files: Vec<&FileRow> =
-            files.filter(|file| (file.verdict, file.removable) == (verdict, is_removable)).collect();
-        if let Some(largest) = files.first() {
-            let detail = format!(
-                "({}) {advice}. The largest is {} in {}.",
-                phrase::bytes(files.iter().filter_map(|file| file.bytes).sum()),
-                largest.file,
-                largest.skill
-            );
-            points.push(point(
-                if is_removable { "removable" } else { verdict.as_str() },
-                &count(files.len(), "file"),
-                &detail,
-            ));
+/// The period, sources and filters, and what the figures are set against.
+fn scope(Report { digest, scope, .. }: &Report) -> String {
+    let (calendar, is_unfinished) = (&digest.calendar, digest.period.is_unfinished(&digest.calendar));
+    let unfinished = if is_unfinished { ", which is unfinished" } else { "" };
+    let mut words = format!("{} ({}){unfinished}. ", digest.period.days(calendar), calendar.zone.name());
+    let agents: Vec<&str> = digest.coverage.agents.iter().map(|agent| agent.facts().title).collect();
+    words += &match digest.coverage.sessions {
+        0 => format!("No session was recorded in it, in {}.", scope.source),
+        sessions => format!("{} of {}, from {}.", count(sessions, "session"), phrase::some_of(&agents, agents.len()), scope.source),
+    };
+    if !scope.filters.is_empty() {
+        words += &format!(" Only {}.", scope.filters.join("; only "));
+    }
+    let late_start = digest.history_start.filter(|start| *start > digest.previous.start + DAY);
+    match (digest.coverage.sessions, digest.previous_coverage.sessions) {
+        (0, _) => {}
+        (_, 0) => words += " The period before has no sessions, so there is nothing to compare with.",
+        _ => {
+            let which = if is_unfinished { "the same part of the period before" } else { "the period before" };
+            let caveat = late_start.map(|start| format!(", though history begins only on {}", calendar.day(start)));
+            words += &format!(" Set against {which}, {}{}.", digest.previous.days(calendar), caveat.unwrap_or_default());
         }
     }
-    points.extend(digest.missed.iter().map(|alert| point("missed", "Undo a change", &format!("{alert}."))));
-    let can_go = || digest.dead.unused_skills.iter().filter(|skill| skill.can_go());
-    let idle: Vec<&str> = can_go().map(|skill| skill.skill.as_str()).collect();
-    let detail = format!(
-        "never used, at ~{} tokens a session: {}. `skillstats tidy` hides them, and can undo that.",
-        rounded(can_go().map(|skill| skill.listing_tokens).sum()),
-        phrase::some_of(&idle, 5)
-    );
-    points.extend((!idle.is_empty()).then(|| point("idle", &count(idle.len(), "skill"), &detail)));
-    points
+    words
 }
 
-fn usage(digest: &Digest) -> Table {
-    let rows = digest.usage.rows.iter().filter(|row| row.is_used()).map(|row| {
-        let before = digest.previous_activations.get(&row.skill_id).copied().unwrap_or(0);
-        let counts = [row.activations, before, row.by_model, row.by_user, row.failed, row.reads, row.runs]
-            .map(|count| figure(Some(count)));
-        [text("name", digest.labels.of(&row.skill_id, &row.skill))].into_iter().chain(counts).collect()
-    });
-    Table { headers: &["Skill", "Uses", "Before", "Model", "User", "Failed", "Reads", "Runs"], rows: rows.collect() }
-}
-
-fn skill(skill: &SkillDigest) -> Vec<Block<'_>> {
-    let mut files: Vec<&FileRow> = skill.files.iter().collect();
-    files.sort_by_key(|row| (row.file != MANIFEST, std::cmp::Reverse((row.loads() + row.missing, row.tokens))));
-    let rest = files.split_off(files.len().min(ENOUGH_FILES));
-    files.sort_by_key(|row| (row.file != MANIFEST, crate::paths::parent(&row.file), &row.file));
-    let row = |row: &&FileRow| {
-        let rate = row.load_rate.filter(|_| !matches!(row.verdict, Verdict::Indirect | Verdict::Support));
-        // A used file's reason counts all history, which would contradict the period's counts beside it.
-        let reason = (row.verdict != Verdict::Used)
-            .then(|| row.reason.clone())
-            .into_iter()
-            .chain(row.troubles())
-            .collect::<Vec<_>>()
-            .join("; ");
-        let rate = Cell { text: rate.map(phrase::percent).unwrap_or_default(), value: rate, class: "rate" };
-        vec![
-            text("name", &row.file),
-            rate,
-            figure(Some(row.reads)),
-            figure(Some(row.runs)),
-            figure(row.tokens),
-            text(row.verdict.as_str(), row.verdict.as_str()),
-            text("reason", &reason),
-        ]
+fn figures<'a>(digest: &Digest) -> Block<'a> {
+    let (now, before) = (digest.usage.totals(), &digest.previous_totals);
+    let figures = [
+        (now.activations, ["activation", "activations"], before.activations),
+        (now.skills_used, ["skill used", "skills used"], before.skills_used),
+        (now.reads, ["file read", "file reads"], before.reads),
+        (now.runs, ["script run", "script runs"], before.runs),
+    ];
+    let figure = |(now, [one, many], before): (u64, [&str; 2], u64)| {
+        let before = (digest.previous_coverage.sessions > 0).then(|| format!("{} before", number(before)));
+        [number(now), if now == 1 { one } else { many }.into(), before.unwrap_or_default()]
     };
-    let mut blocks = vec![Block::Subheading(
-        printable(&format!("{}: {}", skill.skill, count(skill.activations, "activation"))).into(),
-    )];
-    blocks.extend(skill.charts.iter().map(Block::Chart));
-    blocks.push(Block::Table(Table {
-        headers: &["File", "Load rate", "Reads", "Runs", "Tokens", "Verdict", "Reason"],
-        rows: files.iter().map(row).collect(),
-    }));
-    let others =
-        Rollup::of(&rest).verdicts.into_iter().map(|(verdict, files)| count(files, &format!("more {verdict} file")));
-    let unlisted: Vec<String> =
-        others.chain((skill.generated_files > 0).then(|| count(skill.generated_files, "generated file"))).collect();
-    blocks.extend((!unlisted.is_empty()).then(|| Block::Paragraph(format!("Not listed: {}.", unlisted.join(", ")))));
+    Block::Figures(figures.map(figure).into())
+}
+
+fn changes(Report { digest, tidying, .. }: &Report) -> Vec<Block<'_>> {
+    let mut points: Vec<Point> = tidying.missed.iter().map(|(alert, _)| Point::new("missed", "", &format!("{alert}."))).collect();
+    for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
+        let (tag, (shown, rest)) = (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));
+        for change in shown {
+            let detail = change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail));
+            let section = digest.skills.iter().find(|skill| skill.skill == change.skill);
+            let anchor = section.and_then(|section| skill::anchor_of(digest, &section.skill_id));
+            points.push(Point::new(tag, &format!("{}:", change.skill), &detail).shown_at(anchor));
+        }
+        let names: Vec<&str> = rest.iter().map(|change| change.skill.as_str()).collect();
+        points.extend((!rest.is_empty()).then(|| Point::new(tag, &format!("{}:", count(rest.len(), "other")), &phrase::some_of(&names, 4))));
+    }
+    match (points.is_empty(), digest.coverage.sessions, digest.previous_coverage.sessions) {
+        (false, ..) => vec![Block::Points(points)],
+        (_, 0, _) => Vec::new(),
+        (.., 0) => vec![Block::paragraph("There is nothing to compare with.")],
+        _ => vec![Block::paragraph("Nothing changed much.")],
+    }
+}
+
+fn dead(Report { digest, scope, .. }: &Report) -> Vec<Block<'_>> {
+    let (dead, mut blocks) = (&digest.dead, Vec::new());
+    if !dead.rows.is_empty() {
+        blocks.push(Block::Table(tables::dead(digest)));
+    } else if dead.judged_files > 0 {
+        let among = if scope.filters.is_empty() { "" } else { " that the filters take in" };
+        blocks.push(Block::Paragraph(format!("Of {}{among}, none is known to be dead.", count(dead.judged_files, "file"))));
+    }
+    if !dead.absent_skills.is_empty() {
+        let (skills, names) = (count(dead.absent_skills.len(), "used skill"), phrase::some_of(&dead.absent_skills, 3));
+        blocks.push(Block::paragraph(&format!("The files of {skills} are not at hand, and were not judged: {names}.")));
+    }
     blocks
+}
+
+fn use_and_cost(digest: &Digest) -> Vec<Block<'_>> {
+    if digest.coverage.sessions == 0 {
+        return Vec::new();
+    }
+    let (usage, has_activations) = (tables::usage(digest), digest.usage.totals().activations > 0);
+    let mut blocks = vec![if usage.rows.is_empty() { Block::paragraph("No skill was used in this period.") } else { Block::Table(usage) }];
+    blocks.extend((digest.coverage.agents.len() > 1 && has_activations).then(|| Block::Table(tables::by_agent(digest))));
+    blocks.extend(digest.charts.iter().map(Block::Chart));
+    blocks.push(Block::paragraph(&listing_in_words(&digest.cost.listing)));
+    if digest.cost.totals.listing.is_none() && digest.cost.listing.tokens > 0 {
+        blocks.push(Block::paragraph("No session in this period recorded its listing, so the totals leave that out."));
+    }
+    blocks
+}
+
+fn health(report: &Report) -> Vec<Block<'_>> {
+    let Some(health) = &report.health else { return Vec::new() };
+    let table = (!health.skills.is_empty()).then(|| Block::Table(tables::health(health)));
+    [Block::paragraph(&health.summary)].into_iter().chain(table).collect()
 }

@@ -11,7 +11,8 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
     if listing.tokens == 0 {
         return "No listing was recorded, and no installed skill is in one.".into();
     }
-    let mut words = format!("The listing takes ~{} tokens in a session", phrase::number(listing.tokens));
+    let whose = listing.machine.as_ref().map_or("The listing".into(), |machine| format!("The longest listing, {machine}'s,"));
+    let mut words = format!("{whose} takes ~{} tokens in a session", phrase::number(listing.tokens));
     words += &match listing.budget {
         Some(budget) => format!(
             ", {} of its budget of {}.",
@@ -48,9 +49,9 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
     let grid =
-        Grid::default().text("skill").number("entry").optional(3).number("sessions").optional(4).number("listing");
+        Grid::default().text("skill").number("listing each").optional(3).number("sessions").optional(4).number("listings");
     let grid =
-        grid.number("body").optional(3).number("uses").optional(1).number("bodies").number("files").number("total");
+        grid.number("body each").optional(3).number("uses").optional(1).number("bodies").number("files").number("total");
     let mut grid = grid.number("output a use").optional(2);
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };

@@ -22,7 +22,7 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
     add_files(&mut page, "Pointed to but never opened: check the pointer", &part(Verdict::Ignored), view);
     add_files(&mut page, "Used once but not lately", &part(Verdict::Used), view);
     if !dead.waiting.is_empty() {
-        let mut grid = Grid::default().text("skill").number("files").number("~tokens").number("sessions so far");
+        let mut grid = Grid::default().text("skill").number("files").number("tokens if read").number("sessions so far");
         for skill in &dead.waiting[..view.shown(dead.waiting.len(), ENOUGH)] {
             let progress = format!("{} of {min_sessions}", skill.chances);
             grid.row([
@@ -57,7 +57,7 @@ fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], min_sessions: u64,
     // Idle skills share their advice, plugin by plugin, so it is said once.
     for group in skills.chunk_by(|a, b| a.fate == b.fate && (!a.idle || a.advice == b.advice)) {
         let mut grid =
-            Grid::default().text("skill").number("~per session").number("chances").number("~so far").optional(1);
+            Grid::default().text("skill").number("tokens a session").number("sessions unused").number("tokens spent").optional(1);
         grid = grid.text("relied on by").optional(2);
         for skill in &group[..view.shown(group.len(), ENOUGH)] {
             grid.row([
@@ -102,13 +102,12 @@ fn add_files(page: &mut Page, title: &str, rows: &[&DeadRow], view: &View) {
     if rows.is_empty() {
         return;
     }
-    let mut grid = Grid::default().text("skill").text("file").number("~tokens").number("bytes").optional(1);
-    for DeadRow { file, manager, .. } in &rows[..view.shown(rows.len(), ENOUGH)] {
+    let mut grid = Grid::default().text("skill").text("file").number("bytes").number("tokens if read").optional(1).text("in the copy on").optional(2);
+    for DeadRow { file, manager, machines, .. } in &rows[..view.shown(rows.len(), ENOUGH)] {
         grid.row([
             view.labels.of(&file.skill_id, &file.skill).into(),
             file.file.as_str().into(),
-            estimate(file.tokens),
-            estimate(file.bytes),
+            estimate(file.bytes), estimate(file.tokens), machines.as_deref().unwrap_or_default().into(),
         ]);
         let reason = (!file.removable).then(|| file.reason.clone());
         let advice = manager

@@ -14,8 +14,8 @@ fn alarming(count: u64) -> Cell {
 
 fn grid(rows: &[ProfileRow], view: &View) -> Grid {
     let grid = Grid::default().text("skill").number("uses").number("with errors").number("interrupted").optional(2);
-    let grid = grid.number("requests").number("worst").optional(4).number("output").number("worst").optional(3);
-    let mut grid = grid.number("time").optional(1).number("worst").optional(3).number("with usage").optional(2);
+    let grid = grid.number("requests").number("most").optional(4).number("output").number("largest").optional(3);
+    let mut grid = grid.number("time").optional(1).number("longest").optional(3).number("with usage").optional(2);
     let (whole, faint) =
         (|median: f64| median.round() as u64, |text: Option<String>| Cell::styled(DIM, text.unwrap_or_default()));
     for row in rows {

@@ -64,11 +64,11 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
     let buckets = Buckets::fitting(first, last, SPARKLINE_LENGTH);
     let agents = if view.coverage.agents.len() > 1 { view.coverage.agents.as_slice() } else { &[] };
     let mut grid =
-        Grid::default().text("skill").number("uses").text("trend").optional(3).number("model").number("user");
+        Grid::default().text("skill").number("uses").text("trend").optional(3).number("by model").optional(1).number("typed").optional(1);
     grid =
-        agents.iter().fold(grid.number("preload").optional(4), |grid, agent| grid.number(agent.as_str()).optional(5));
-    grid = grid.number("failed").optional(2).number("reads").optional(1).number("runs").optional(1);
-    grid = grid.number("last used").optional(2).text("scope").optional(6);
+        agents.iter().fold(grid.number("preloaded").optional(4), |grid, agent| grid.number(agent.as_str()).optional(2));
+    grid = grid.number("not loaded").optional(2).number("reads").optional(1).number("runs").optional(1);
+    grid = grid.number("last used").optional(2).text("scope").optional(6).text("used by").optional(4);
     let if_any = |field: fn(&UsageRow) -> u64, row: &UsageRow| {
         if rows.iter().any(|row| field(row) > 0) { tally(field(row)) } else { Cell::default() }
     };
@@ -98,6 +98,7 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
             tally(row.runs),
             view.ago(row.last_used.as_deref()).into(),
             Cell::styled(DIM, &row.scope),
+usage.used_by(&row.skill_id).into(),
         ];
         grid.row(uses.into_iter().chain(agents.iter().map(|agent| tally(row.by_agent.of(*agent)))).chain(loads));
     }

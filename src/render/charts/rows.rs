@@ -1,30 +1,23 @@
-//! Where each chart's marks go. Every chart is a title, a key, and one labelled row per item,
-//! so no label can run into another. Colour never carries meaning alone.
+//! Charts with one labelled row for each item, so no label can run into another. Colour never
+//! carries meaning alone.
 
 use anyhow::Result;
-use plotters::prelude::*;
+use chrono::NaiveDate;
+use plotters::prelude::{Color, DrawingBackend, RGBColor};
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, FAINT_INK, INK, PAPER, TRACK, fitted, text_width};
+use super::canvas::{
+    BLUE, Canvas, FAINT_INK, GREY, INK, KEY_Y, MARGIN, ORANGE, SKY, TEXT_SIZE, TOP, TRACK, colour_of, fitted, text_width,
+};
 use crate::analysis::charts::{Chart, FileBar, Marks, Series};
 use crate::analysis::trend::Buckets;
 use crate::phrase;
 use crate::words::Verdict;
 
-// Okabe and Ito's colours, which stay apart for colour-blind readers.
-const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xB2);
-const SKY: RGBColor = RGBColor(0x56, 0xB4, 0xE9);
-const ORANGE: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
-const VERMILION: RGBColor = RGBColor(0xD5, 0x5E, 0x00);
-const GREY: RGBColor = RGBColor(0x9A, 0xA4, 0xAF);
 const PARTS: [RGBColor; 3] = [BLUE, ORANGE, SKY];
-
-const MARGIN: f64 = 12.0;
-const KEY_Y: f64 = 46.0;
-const TOP: f64 = 60.0;
-const SIZE: f64 = 12.0;
 const BAR: f64 = 14.0;
 const VALUE_ROOM: f64 = 50.0;
+const LABEL_LINE: f64 = 16.0;
 
 fn labels(chart: &Chart) -> Vec<&str> {
     match &chart.marks {
@@ -32,15 +25,26 @@ fn labels(chart: &Chart) -> Vec<&str> {
         Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => {
             rows.iter().map(|row| row.label.as_str()).collect()
         }
+        Marks::Map(_) => Vec::new(),
     }
 }
 
-fn row_height(chart: &Chart) -> f64 {
-    if matches!(chart.marks, Marks::Columns(..)) { 36.0 } else { 24.0 }
+/// The width of the labels beside the marks. Longer ones get a line of their own, since names that
+/// are cut short look alike.
+fn label_room(chart: &Chart, width: f64) -> Option<f64> {
+    let widest = labels(chart).iter().map(|label| text_width(label, TEXT_SIZE)).fold(0.0, f64::max);
+    (widest <= width * 0.38).then_some(widest)
 }
 
-pub fn height(chart: &Chart) -> u32 {
-    (TOP + labels(chart).len() as f64 * row_height(chart) + MARGIN) as u32
+/// The height of a row's marks, and of the label above them.
+fn row_heights(chart: &Chart, width: f64) -> (f64, f64) {
+    let marks = if matches!(chart.marks, Marks::Columns(..)) { 36.0 } else { 24.0 };
+    (marks, label_room(chart, width).map_or(LABEL_LINE, |_| 0.0))
+}
+
+pub fn height(chart: &Chart, width: f64) -> f64 {
+    let (marks, label) = row_heights(chart, width);
+    labels(chart).len() as f64 * (marks + label)
 }
 
 struct Plot<'a, B: DrawingBackend> {
@@ -48,38 +52,34 @@ struct Plot<'a, B: DrawingBackend> {
     left: f64,
     right: f64,
     row_height: f64,
+    label_height: f64,
 }
 
 pub fn draw<B: DrawingBackend>(chart: &Chart, canvas: &Canvas<B>, width: f64) -> Result<()> {
-    canvas.rectangle((0.0, 0.0), (width, height(chart).into()), PAPER)?;
-    canvas.text(&fitted(&chart.title, 15.0, width - 2.0 * MARGIN), (MARGIN, 20.0), 15.0, INK, HPos::Left)?;
-    if chart.is_empty() {
-        return canvas.text("Nothing to show for this period.", (MARGIN, KEY_Y), SIZE, FAINT_INK, HPos::Left);
-    }
-    let labels = labels(chart);
-    let room = labels.iter().map(|label| text_width(label, SIZE)).fold(0.0, f64::max).min(width * 0.33);
-    let plot = Plot { canvas, left: MARGIN + room + 10.0, right: width - MARGIN, row_height: row_height(chart) };
-    for (row, label) in labels.iter().enumerate() {
-        // A file's name tells more than its folder.
-        let is_cramped = matches!(chart.marks, Marks::Files(_) | Marks::Cells(..)) && text_width(label, SIZE) > room;
-        let label = if is_cramped { crate::paths::name(label) } else { label };
-        canvas.text(&fitted(label, SIZE, room), (MARGIN, plot.middle(row)), SIZE, INK, HPos::Left)?;
-    }
+    let (room, (row_height, label_height)) = (label_room(chart, width), row_heights(chart, width));
+    let left = MARGIN + room.map_or(0.0, |room| room + 10.0);
+    let plot = Plot { canvas, left, right: width - MARGIN, row_height, label_height };
     match &chart.marks {
-        Marks::Stacked(parts, rows) => plot.stacked(parts, rows),
-        Marks::Files(bars) => plot.files(bars),
-        Marks::Columns(buckets, rows) => plot.over_time(buckets, rows, false),
-        Marks::Cells(buckets, rows) => plot.over_time(buckets, rows, true),
+        Marks::Stacked(parts, rows) => plot.stacked(parts, rows)?,
+        Marks::Files(bars) => plot.files(bars)?,
+        Marks::Columns(buckets, rows) => plot.over_time(buckets, rows, chart.marked, false)?,
+        Marks::Cells(buckets, rows) => plot.over_time(buckets, rows, chart.marked, true)?,
+        Marks::Map(_) => {}
     }
+    for (row, label) in labels(chart).iter().enumerate() {
+        let y = plot.middle(row) - room.map_or((row_height + label_height) / 2.0 - 2.0, |_| 0.0);
+        canvas.text(&fitted(label, TEXT_SIZE, width - 2.0 * MARGIN), (MARGIN, y), TEXT_SIZE, INK, HPos::Left)?;
+    }
+    Ok(())
 }
 
 impl<B: DrawingBackend> Plot<'_, B> {
     fn middle(&self, row: usize) -> f64 {
-        TOP + (row as f64 + 0.5) * self.row_height
+        TOP + row as f64 * (self.row_height + self.label_height) + self.label_height + self.row_height / 2.0
     }
 
     fn note(&self, text: &str, x: f64, y: f64, anchor: HPos) -> Result<()> {
-        self.canvas.text(text, (x, y), SIZE - 1.0, FAINT_INK, anchor)
+        self.canvas.text(text, (x, y), TEXT_SIZE - 1.0, FAINT_INK, anchor)
     }
 
     /// Anything above zero stays visible. Returns where the bar ends.
@@ -97,7 +97,7 @@ impl<B: DrawingBackend> Plot<'_, B> {
         for (part, name) in parts.iter().enumerate().filter(|(part, _)| rows.iter().any(|row| row.values[*part] > 0)) {
             self.canvas.rectangle((x, KEY_Y - 5.0), (10.0, 10.0), PARTS[part])?;
             self.note(name, x + 15.0, KEY_Y, HPos::Left)?;
-            x += 28.0 + text_width(name, SIZE);
+            x += 22.0 + text_width(name, TEXT_SIZE - 1.0);
         }
         let unit = (self.right - self.left - VALUE_ROOM) / rows.iter().map(Series::total).max().unwrap_or(1) as f64;
         for (row, series) in rows.iter().enumerate() {
@@ -113,24 +113,18 @@ impl<B: DrawingBackend> Plot<'_, B> {
 
     fn files(&self, bars: &[FileBar]) -> Result<()> {
         const RATE_ROOM: f64 = 40.0;
-        const SIZE_ROOM: f64 = 100.0;
+        const SIZE_ROOM: f64 = 112.0;
         let free = self.right - self.left - RATE_ROOM - SIZE_ROOM;
         let (track, sizes_left) = (free * 0.38, self.left + free * 0.38 + RATE_ROOM);
         self.note("load rate", self.left, KEY_Y, HPos::Left)?;
         let has_sizes = bars.iter().any(|bar| bar.tokens.is_some());
-        self.note(if has_sizes { "tokens, estimated" } else { "verdict" }, sizes_left, KEY_Y, HPos::Left)?;
+        self.note(if has_sizes { "size in tokens, and verdict" } else { "verdict" }, sizes_left, KEY_Y, HPos::Left)?;
         // The sum of the others would dwarf any one file, so it gets a number and no bar.
         let largest =
             bars.iter().filter(|bar| bar.verdict.is_some()).filter_map(|bar| bar.tokens).max().unwrap_or(1).max(1);
         for (row, bar) in bars.iter().enumerate() {
-            let colour = match bar.verdict {
-                Some(Verdict::Used) => BLUE,
-                Some(Verdict::Indirect) => SKY,
-                Some(Verdict::Ignored) => ORANGE,
-                Some(Verdict::Orphan) => VERMILION,
-                _ => GREY,
-            };
-            if let Some(rate) = bar.load_rate.filter(|_| bar.verdict != Some(Verdict::Indirect)) {
+            let colour = colour_of(bar.verdict);
+if let Some(rate) = bar.load_rate.filter(|_| bar.verdict != Some(Verdict::Indirect)) {
                 self.bar(row, self.left, track, TRACK)?;
                 self.bar(row, self.left, track * rate, colour)?;
                 self.note(&phrase::percent(rate), self.left + track + 4.0, self.middle(row), HPos::Left)?;
@@ -140,9 +134,9 @@ impl<B: DrawingBackend> Plot<'_, B> {
             let words = [bar.tokens.map(phrase::rounded), bar.verdict.map(|verdict| verdict.to_string())];
             let ink = if bar.verdict.is_some_and(Verdict::is_dead) { INK } else { FAINT_INK };
             self.canvas.text(
-                &words.into_iter().flatten().collect::<Vec<_>>().join(" "),
+                &words.into_iter().flatten().collect::<Vec<_>>().join(" · "),
                 (end + 5.0, self.middle(row)),
-                SIZE - 1.0,
+                TEXT_SIZE - 1.0,
                 ink,
                 HPos::Left,
             )?;
@@ -150,7 +144,7 @@ impl<B: DrawingBackend> Plot<'_, B> {
         Ok(())
     }
 
-    fn over_time(&self, buckets: &Buckets, rows: &[Series], is_heatmap: bool) -> Result<()> {
+    fn over_time(&self, buckets: &Buckets, rows: &[Series], marked: Option<(NaiveDate, NaiveDate)>, is_heatmap: bool) -> Result<()> {
         let step = (self.right - self.left - VALUE_ROOM + 8.0) / buckets.count as f64;
         let format = if buckets.days_each * buckets.count as u64 > 300 { "%b %Y" } else { "%b %-d" };
         let every = (64.0 / step).ceil() as usize;
@@ -167,6 +161,11 @@ impl<B: DrawingBackend> Plot<'_, B> {
             )?;
         }
         self.note("total", self.right, KEY_Y, HPos::Right)?;
+        if let Some((first, last)) = marked {
+            let days_in = |day: NaiveDate| (day - buckets.start_of(0)).num_days() as f64;
+            let [start, end] = [days_in(first), days_in(last) + 1.0].map(|days| days * step / buckets.days_each as f64);
+            self.canvas.rectangle((self.left + start, TOP - 5.0), (end - start, 3.0), ORANGE)?;
+        }
         let highest_of =
             |rows: &[Series]| rows.iter().flat_map(|row| &row.values).copied().max().unwrap_or(1).max(1) as f64;
         let (width, room) = (step - (step * 0.15).min(2.0), self.row_height - 5.0);
