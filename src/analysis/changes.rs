@@ -67,11 +67,9 @@ pub fn in_loads(now: &[FileRow], before: &[FileRow], labels: &Labels) -> Vec<Cha
                 format!("was looked for {}: add it, or mend what points to it", count(row.missing, "time")),
             )
         } else if row.fails_often() || (row.failed > 0 && failed_before.is_none()) {
-            let since = failed_before.map(|failed| format!("; it failed {} in the period before", count(*failed, "time")));
-            (
-                ChangeKind::Failing,
-                row.failures_in_words() + &since.unwrap_or_default(),
-            )
+            let since =
+                failed_before.map(|failed| format!("; it failed {} in the period before", count(*failed, "time")));
+            (ChangeKind::Failing, row.failures_in_words() + &since.unwrap_or_default())
         } else {
             return None;
         };

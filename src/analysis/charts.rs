@@ -97,7 +97,7 @@ impl Chart {
     pub fn is_empty(&self) -> bool {
         match &self.marks {
             Marks::Files(bars) => bars.is_empty(),
- Marks::Map(map) => map.rows() == 0,
+            Marks::Map(map) => map.rows() == 0,
             Marks::Stacked(_, rows) | Marks::Columns(_, rows) | Marks::Cells(_, rows) => rows.is_empty(),
         }
     }

@@ -63,7 +63,7 @@ impl Dataset<'_> {
         let absent_skills =
             files::by_skill(&files).into_iter().filter(is_absent).map(|own| own[0].skill.clone()).collect();
         let holders = self.holders()?;
-let judged_files = files.iter().filter(|row| row.on_disk).count();
+        let judged_files = files.iter().filter(|row| row.on_disk).count();
         let (mut rows, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for mut file in files.into_iter().filter(|file| file.on_disk && file.file != MANIFEST) {
             let last_loaded =

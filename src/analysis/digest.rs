@@ -18,8 +18,8 @@ use super::queries;
 use super::team::Machine;
 use super::trend::Buckets;
 use super::usage::{Coverage, Labels, Totals, Usage, UsageRow};
-use crate::privacy::Privacy;
 use crate::calendar::{self, Calendar, DAY, Timestamp, Window};
+use crate::privacy::Privacy;
 
 /// Charts over time look back at least this far, so that a change shows against what went before.
 const LOOK_BACK_DAYS: u64 = 28;
@@ -49,7 +49,7 @@ pub struct Digest {
     pub changes: Vec<Change>,
     pub largest_load: Option<LargestLoad>,
     pub machines: Vec<Machine>,
-pub charts: Vec<Chart>,
+    pub charts: Vec<Chart>,
     pub skills: Vec<SkillDigest>,
     pub dead: Dead,
     pub cost: Cost,
@@ -140,7 +140,9 @@ impl Dataset<'_> {
         let (mut dead, mut cost) = (self.dead(filter, None)?, self.cost(filter)?);
         cost.rows.iter_mut().flat_map(|row| &mut row.project).for_each(|project| *project = privacy.project(project));
         let managers = cost.rows.iter_mut().flat_map(|row| &mut row.manager);
-        managers.chain(dead.rows.iter_mut().flat_map(|row| &mut row.manager)).for_each(|manager| *manager = privacy.manager(manager));
+        managers
+            .chain(dead.rows.iter_mut().flat_map(|row| &mut row.manager))
+            .for_each(|manager| *manager = privacy.manager(manager));
         dead.rows.iter_mut().for_each(|row| hide_in_file(&mut row.file, privacy));
         for skill in &mut dead.unused_skills {
             skill.relied_on_by.iter_mut().chain([&mut skill.advice]).for_each(|text| *text = privacy.text(text).into());
@@ -191,7 +193,8 @@ impl Dataset<'_> {
         let (calendar, privacy, labels) = (self.assumptions().calendar, self.privacy(keeps_paths), self.labels()?);
         let previous = period.previous(&calendar);
         let look_back = Period { start: previous.start.min(period.end - LOOK_BACK_DAYS as i64 * DAY), end: period.end };
-        let [in_period, in_previous, in_look_back] = [period, previous, look_back].map(|period| filter.during(period.window()));
+        let [in_period, in_previous, in_look_back] =
+            [period, previous, look_back].map(|period| filter.during(period.window()));
         let (now, before) = (self.stretch(&in_period, &privacy)?, self.stretch(&in_previous, &privacy)?);
         let (dead, cost) = self.shareable_dead_and_cost(&in_period, &privacy)?;
         let mut changes = changes::in_loads(&now.files, &before.files, &labels);
@@ -204,11 +207,15 @@ impl Dataset<'_> {
         let (last_day, days) = (calendar.day(period.end - 1), period.days(&calendar));
         let buckets = Buckets::days_or_weeks(calendar.day(first), last_day);
         let long_days = format!("{} to {last_day}; the line marks this period", calendar.day(first));
-        let over_time = |chart: Chart| Chart { marked: Some((calendar.day(period.start), last_day)), ..chart.over(&long_days) };
-        let (mut skills, long_files) = (self.skill_digests(&now.files, &in_period, &labels)?, files::by_skill(&long.files));
-        for (rank, skill) in skills.iter_mut().filter(|skill| skill.files.len() > 1).enumerate().take(SKILLS_WITH_MAPS) {
+        let over_time =
+            |chart: Chart| Chart { marked: Some((calendar.day(period.start), last_day)), ..chart.over(&long_days) };
+        let (mut skills, long_files) =
+            (self.skill_digests(&now.files, &in_period, &labels)?, files::by_skill(&long.files));
+        for (rank, skill) in skills.iter_mut().filter(|skill| skill.files.len() > 1).enumerate().take(SKILLS_WITH_MAPS)
+        {
             skill.map = Some(Chart::map(&skill.skill, &skill.files).over(&days));
-            let own = long_files.iter().find(|own| own[0].skill_id == skill.skill_id).filter(|_| rank < SKILLS_WITH_HEATMAPS);
+            let own =
+                long_files.iter().find(|own| own[0].skill_id == skill.skill_id).filter(|_| rank < SKILLS_WITH_HEATMAPS);
             skill.heatmap = own.map(|own| over_time(Chart::heatmap(&skill.skill, own, &loads, &long.usage, buckets)));
         }
         let profiles: Vec<ProfileRow> = skills.iter().filter_map(|skill| skill.profile.clone()).collect();

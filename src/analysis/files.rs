@@ -162,7 +162,10 @@ impl Dataset<'_> {
             if row.verdict == Verdict::Orphan {
                 match self.removable()?.get(&row.skill_id, &row.file) {
                     Ok(_) => row.removable = true,
-                    Err(obstacle) => row.reason += &format!("; {obstacle}"),
+                    Err(obstacle) => match obstacle.overruling() {
+                        Some(reason) => (row.verdict, row.reason) = (reason.verdict(), reason.to_string()),
+                        None => row.reason += &format!("; {obstacle}"),
+                    },
                 }
             }
         }

@@ -8,8 +8,8 @@ use super::cost::CostRow;
 use super::dataset::Dataset;
 use super::filter::Filter;
 use super::team::MachineListing;
-use crate::agents::{Agent, AgentSet};
 use crate::agents::client::Budget;
+use crate::agents::{Agent, AgentSet};
 use crate::skills::listing;
 use crate::words::Scope;
 
@@ -63,13 +63,24 @@ impl Dataset<'_> {
                 Some(last) => last.texts("skill_id")?.into_iter().zip(last.counts("chars")?).collect(),
                 None => HashMap::default(),
             };
-            listings.push(self.sum_up(agent, self.listed_here(agent, rows, &recorded), &any_skill, recorded.values().sum())?);
+            listings.push(self.sum_up(
+                agent,
+                self.listed_here(agent, rows, &recorded),
+                &any_skill,
+                recorded.values().sum(),
+            )?);
         }
         Ok(listings.into_iter().rev().max_by_key(|cost| (cost.is_over_budget(), cost.tokens)).unwrap_or_default())
     }
 
     /// `listed` has each skill with the tokens of its entry.
-    fn sum_up(&self, agent: Agent, listed: Vec<(&CostRow, u64)>, filter: &Filter, recorded_chars: u64) -> Result<ListingCost> {
+    fn sum_up(
+        &self,
+        agent: Agent,
+        listed: Vec<(&CostRow, u64)>,
+        filter: &Filter,
+        recorded_chars: u64,
+    ) -> Result<ListingCost> {
         let mut cost = ListingCost::default();
         for (row, tokens) in listed.into_iter().filter(|(_, tokens)| *tokens > 0) {
             cost.tokens += tokens;
@@ -155,4 +166,3 @@ const LAST_LISTING: &str = "WITH latest AS (SELECT session FROM listings ORDER B
 
 const LAST_MODEL: &str = "SELECT model, MAX(context_tokens) AS context_tokens, MAX(time) AS last_used FROM sessions \
     WHERE model IS NOT NULL GROUP BY model ORDER BY last_used DESC, model LIMIT 1";
-

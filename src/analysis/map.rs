@@ -56,7 +56,10 @@ struct Builder<'a> {
 
 /// The skill's own file that points to this one.
 fn parent_of(row: &FileRow) -> Option<&str> {
-    row.pointer.as_ref().filter(|place| place.skill.is_none() && row.file != MANIFEST).map(|place| place.source.as_str())
+    row.pointer
+        .as_ref()
+        .filter(|place| place.skill.is_none() && row.file != MANIFEST)
+        .map(|place| place.source.as_str())
 }
 
 impl<'a> Builder<'a> {

@@ -41,13 +41,19 @@ impl Removable {
                 }
             }
         }
-        let mut wanted: Vec<Position> =
-            obstacles.iter().filter(|(_, obstacle)| obstacle.is_none()).map(|(at, _)| *at).collect();
+        // One that has failed a test is still searched for in its checkout, which may show that it is needed.
+        let is_wanted = |(at, obstacle): &(&Position, &Option<Obstacle>)| {
+            obstacle.is_none() || graph.skills[at.0].checkout.is_some()
+        };
+        let mut wanted: Vec<Position> = obstacles.iter().filter(is_wanted).map(|(at, _)| *at).collect();
         wanted.sort_unstable();
         let found = stem_search::search(graph, local.inventory, &wanted, &obstacles.keys().copied().collect(), &led);
         let mut mentions = Vec::new();
         for (position, found) in wanted.iter().zip(found) {
-            let obstacle = (found.linked_from.map(Obstacle::LinkedFrom))
+            let obstacle = (found.path_in.map(Obstacle::PathIn))
+                .or(found.run_in.map(Obstacle::RunIn))
+                .or(obstacles[position].clone())
+                .or(found.linked_from.map(Obstacle::LinkedFrom))
                 .or(found.named_in.map(Obstacle::NamedIn))
                 .or(found.unreadable.map(Obstacle::Unreadable));
             obstacles.insert(*position, obstacle);

@@ -48,7 +48,9 @@ impl Dataset<'_> {
         let mut users: HashMap<String, Vec<_>> = HashMap::default();
         if self.tables.exports.is_some() {
             let rows = self.tables.run(ACTIVATIONS, filter)?;
-            for ((id, machine), count) in rows.texts("skill_id")?.into_iter().zip(rows.texts("machine")?).zip(rows.counts("count")?) {
+            for ((id, machine), count) in
+                rows.texts("skill_id")?.into_iter().zip(rows.texts("machine")?).zip(rows.counts("count")?)
+            {
                 users.entry(id.into()).or_default().push((machine.into(), count));
             }
         }
@@ -92,10 +94,19 @@ impl Dataset<'_> {
         let columns = ["skill_id", "project", "agents", "installed", "listing_chars"];
         for (machine, skills) in exports.by_machine(Table::Skills, &columns)? {
             let recorded: AgentSet = rows.iter().filter(|row| row.machine == machine).map(|row| row.agent).collect();
-            let is_unrecorded = |agent: &Agent| !recorded.contains(*agent) && filter.agent.is_none_or(|asked| asked == *agent);
-            for skill in skills.rows().parse::<Installed>()?.iter().filter(|skill| skill.installed && skill.project.is_none()) {
+            let is_unrecorded =
+                |agent: &Agent| !recorded.contains(*agent) && filter.agent.is_none_or(|asked| asked == *agent);
+            for skill in
+                skills.rows().parse::<Installed>()?.iter().filter(|skill| skill.installed && skill.project.is_none())
+            {
                 let tokens = self.assumptions().tokens(skill.listing_chars.unwrap_or(0));
-                let entry = |agent| Recorded { machine: machine.into(), agent, project: None, skill_id: skill.skill_id.clone(), tokens };
+                let entry = |agent| Recorded {
+                    machine: machine.into(),
+                    agent,
+                    project: None,
+                    skill_id: skill.skill_id.clone(),
+                    tokens,
+                };
                 rows.extend(skill.agents.iter().filter(is_unrecorded).map(entry));
             }
         }
@@ -103,7 +114,13 @@ impl Dataset<'_> {
         let listing = |own: &[Recorded]| {
             let entries: HashMap<String, u64> = own.iter().map(|row| (row.skill_id.clone(), row.tokens)).collect();
             let Recorded { machine, agent, project, .. } = &own[0];
-            MachineListing { machine: machine.clone(), agent: *agent, project: project.clone(), tokens: entries.values().sum(), entries }
+            MachineListing {
+                machine: machine.clone(),
+                agent: *agent,
+                project: project.clone(),
+                tokens: entries.values().sum(),
+                entries,
+            }
         };
         Ok(rows.chunk_by(|a, b| (&a.machine, a.agent) == (&b.machine, b.agent)).map(listing).collect())
     }

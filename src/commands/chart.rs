@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
                 }
                 match arguments.kind {
                     ChartKind::Map => Chart::map(label, own),
-ChartKind::Files => Chart::files(label, own),
+                    ChartKind::Files => Chart::files(label, own),
                     _ => Chart::heatmap(label, own, &dataset.daily_loads(filter)?, &dataset.usage(filter)?, buckets),
                 }
             }

@@ -8,8 +8,8 @@ use super::{Console, Options, Status, console, notices};
 use crate::analysis::Rows;
 use crate::analysis::digest::Period;
 use crate::calendar::{self, Calendar, DAY};
-use crate::render::formats::{self, Format};
 use crate::privacy::Privacy;
+use crate::render::formats::{self, Format};
 use crate::render::report::{self, Report, Scope, Tidying};
 use crate::tidy::{Action, Plan, Step};
 use crate::{disk, lint, phrase};
@@ -62,15 +62,18 @@ fn scope(workspace: &Workspace, period: Period, privacy: &Privacy, options: &Opt
         None => "one machine's transcripts and history".into(),
     };
     scope.source_options = if options.demo { " --demo" } else { "" }.into();
-    for (option, paths) in [("from", &options.from), ("transcripts", &options.transcripts), ("skills", &options.skills)] {
+    for (option, paths) in [("from", &options.from), ("transcripts", &options.transcripts), ("skills", &options.skills)]
+    {
         for path in paths {
-            scope.source_options += &format!(" --{option} {}", phrase::shell_word(&privacy.text(&path.to_string_lossy())));
+            scope.source_options +=
+                &format!(" --{option} {}", phrase::shell_word(&privacy.text(&path.to_string_lossy())));
         }
     }
     let name = period.name(calendar);
     let (since, until) = name.split_once(" to ").unwrap_or((&name, &name));
     scope.filter_options = format!(" --since {since} --until {until}");
-    let projects: Vec<String> = workspace.filter.projects.iter().flatten().map(|project| privacy.project(project)).collect();
+    let projects: Vec<String> =
+        workspace.filter.projects.iter().flatten().map(|project| privacy.project(project)).collect();
     for project in &projects {
         scope.filter_options += &format!(" --project {}", phrase::shell_word(project));
     }
@@ -89,13 +92,18 @@ fn assemble(workspace: &Workspace, period: Period, keeps_paths: bool, options: &
     let (dataset, filter, mut plan) = (&workspace.dataset, workspace.filter.during(period.window()), Plan::default());
     plan.add_files(dataset, &filter)?;
     plan.add_skills(dataset, &filter)?;
-    let (files, switches): (Vec<&Step>, Vec<&Step>) = plan.steps.iter().partition(|step| step.action == Action::PutAway);
+    let (files, switches): (Vec<&Step>, Vec<&Step>) =
+        plan.steps.iter().partition(|step| step.action == Action::PutAway);
     let tidying = Tidying {
         files: files.len(),
         bytes: files.iter().filter_map(|step| step.bytes).sum(),
         switches: switches.iter().map(|step| step.skill_count()).sum(),
         tokens: switches.iter().filter_map(|step| step.tokens).sum(),
-        missed: workspace.standings(options).into_iter().filter_map(|standing| Some((standing.alert()?, standing.undo))).collect(),
+        missed: workspace
+            .standings(options)
+            .into_iter()
+            .filter_map(|standing| Some((standing.alert()?, standing.undo)))
+            .collect(),
     };
     Ok(Report {
         digest: dataset.digest(period, &workspace.filter, keeps_paths)?,
@@ -134,12 +142,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         let (digest, outline) = (&report.digest, report::outline(&report));
         let mut bytes = Vec::new();
         match ending.as_str() {
-            "json" => formats::write(
-                &mut bytes,
-                Format::Json,
-                [Rows::of(&digest.usage.rows)],
-                &report::json(&report),
-            )?,
+            "json" => formats::write(&mut bytes, Format::Json, [Rows::of(&digest.usage.rows)], &report::json(&report))?,
             "md" => {
                 let (text, pictures) =
                     report::markdown(&outline, &path.file_stem().unwrap_or_default().to_string_lossy())?;

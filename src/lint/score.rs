@@ -83,7 +83,13 @@ pub fn health(dataset: &Dataset, filter: &Filter) -> Result<Option<Health>> {
             linted.scores.summary(&linted.findings)
         ),
         score: linted.scores.score,
-with_errors: linted.scores.skills.iter().filter(|skill| skill.errors > 0).map(|skill| skill.skill.clone()).collect(),
+        with_errors: linted
+            .scores
+            .skills
+            .iter()
+            .filter(|skill| skill.errors > 0)
+            .map(|skill| skill.skill.clone())
+            .collect(),
         skills: ailing
             .map(|skill| (skill.skill.clone(), skill.score, Vec::from_iter(skill.rules.iter().copied()).join(", ")))
             .collect(),

@@ -15,6 +15,7 @@ words!(Role {
     Readme = "readme",
     Test = "test",
     Manifest = "manifest",
+    Installer = "installer",
     Dotfile = "dotfile",
     PackageMarker = "package marker",
     Secret = "secret",
@@ -115,7 +116,8 @@ impl Role {
                 Self::Licence
             }
             _ if is_readme(name) || is_changelog(name) || (is_note && is_among(stem, NOTES)) => Self::Readme,
-            _ if TOP_LEVEL_NOTES.contains(&file) => Self::Readme,
+            _ if TOP_LEVEL_NOTES.contains(&file) || is_translation(name) => Self::Readme,
+            _ if is_script(name) && !file.contains('/') && is_among(stem, "install uninstall setup") => Self::Installer,
             // By convention, `_template.md` is for authors and build tools.
             _ if name.starts_with('_') && is_prose(name) => Self::Readme,
             _ if is_test || in_folder(TEST_FOLDERS) || matches!(name, "evals.json" | "evals.yaml") => Self::Test,
@@ -139,6 +141,7 @@ impl Role {
             Self::Readme => "written for people, not for the agent",
             Self::Test => "part of the skill's tests",
             Self::Manifest => "a manifest or lock file",
+            Self::Installer => "an installer, which a person runs",
             Self::Dotfile => "a dotfile",
             Self::PackageMarker => "a package marker",
             Self::Secret => "may hold credentials, so it was not opened",
@@ -155,6 +158,13 @@ impl Role {
             _ => return None,
         })
     }
+}
+
+/// `SKILL.md` in another language, such as `SKILL.ko.md` or `SKILL_zh-CN.md`.
+fn is_translation(lower_name: &str) -> bool {
+    let tag = lower_name.strip_prefix("skill").and_then(|rest| rest.strip_suffix(".md")?.strip_prefix(['.', '_', '-']));
+    let language = tag.and_then(|tag| tag.split(['-', '_']).next());
+    language.is_some_and(|code| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
 /// Tools look for their settings at the top of a folder, under a short name or one that says what it is.

@@ -3,11 +3,13 @@
 //! It knows nothing of paths, links or syntax, so it does not share the reference graph's blind spots.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use ignore::WalkBuilder;
 use rayon::prelude::*;
+use regex::Regex;
 
 use super::references::{Content, Graph, SkillFiles};
 use super::{Inventory, identity};
@@ -25,6 +27,10 @@ pub type Position = (usize, usize);
 pub struct Found {
     /// A text that has its stem, other than an orphan.
     pub named_in: Option<String>,
+    /// Code or settings in its checkout that have its whole path, from the skill's folder on.
+    pub path_in: Option<String>,
+    /// A readme that tells people to run it.
+    pub run_in: Option<String>,
     /// The orphans of its skill that have its stem.
     pub named_in_orphans: Vec<Position>,
     /// A symbolic link in its checkout that leads to it.
@@ -44,6 +50,25 @@ fn stem_of(file: &str) -> String {
 
 fn name_of(skill: &SkillFiles) -> String {
     plain(identity::unprefixed(&skill.identity.name))
+}
+
+fn path_of(skill: &SkillFiles, file: &str) -> String {
+    plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
+}
+
+/// It lists every file, dead or alive.
+fn is_inventory(path: &str) -> bool {
+    let words = "lock checksum checksums hashes manifest index catalog registry inventory baseline snapshot report";
+    paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
+}
+
+/// The lines of a readme that start a script.
+fn commands_in(readme: &str) -> String {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|\./\S";
+        Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
+    });
+    COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
 }
 
 fn plain(text: &str) -> String {
@@ -96,12 +121,22 @@ struct Seen {
     /// same text names that skill. These are such texts, by the stem and the name.
     texts_naming_skill: HashMap<(usize, usize), String>,
     orphans: HashMap<usize, Vec<Position>>,
+    /// The first file of code or settings that has each stem or path.
+    programs: HashMap<usize, String>,
+    /// The first readme that has each in a command.
+    commands: HashMap<usize, String>,
     /// Each link by its target.
     links: HashMap<String, String>,
     unreadable: Option<String>,
 }
 
 impl Seen {
+    fn add_readme(&mut self, path: &Path, stems: &Stems, name: &str) {
+        for stem in stems.in_text(&commands_in(&disk::read_text(path).unwrap_or_default())).all {
+            self.commands.entry(stem).or_insert_with(|| name.into());
+        }
+    }
+
     fn add_text(&mut self, stems: &HashSet<usize>, name: impl Fn() -> String) {
         for stem in stems {
             self.texts.entry(*stem).or_insert_with(&name);
@@ -124,6 +159,7 @@ pub fn search(
     let resource = |(skill, file): Position| &graph.skills[skill].files.resources[file];
     let mut texts: Vec<String> = wanted.iter().map(|position| stem_of(&resource(*position).file)).collect();
     texts.extend(wanted.iter().map(|(skill, _)| name_of(&graph.skills[*skill])));
+    texts.extend(wanted.iter().map(|position| path_of(&graph.skills[position.0], &resource(*position).file)));
     texts.sort_unstable();
     texts.dedup();
     let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
@@ -155,7 +191,14 @@ pub fn search(
         let real = format!("{}/{}", skill.installed.real_root, resource((at, file)).file);
         let mut inside = paths::ancestors(&real).take_while(|path| path.len() > skill.installed.real_root.len());
         let others = places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
+        let (path, is_script) =
+            (stems.numbers[&path_of(skill, &resource((at, file)).file)], file_kinds::is_script(&real));
+        // The checkout's readmes may mean another skill's script of that name.
+        let in_own_readme = own.get(&at).and_then(|seen| seen.commands.get(&stem));
+        let run_in = in_own_readme.or_else(|| places.iter().find_map(|seen| seen.commands.get(&path)));
         Found {
+            path_in: places.iter().find_map(|seen| seen.programs.get(&path).cloned()),
+            run_in: run_in.filter(|_| is_script).cloned(),
             named_in: places
                 .iter()
                 .find_map(|seen| seen.texts.get(&stem).or(seen.texts_naming_skill.get(&(stem, name))).cloned()),
@@ -197,6 +240,11 @@ impl<'a> Places<'a> {
             };
             Some(((at, file), found))
         };
+        for (at, skill) in graph.skills.iter().enumerate() {
+            let readmes = skill.files.resources.iter().filter(|resource| file_kinds::is_readme(&resource.file));
+            readmes
+                .for_each(|readme| self.own.entry(at).or_default().add_readme(&readme.exact_path, stems, &readme.file));
+        }
         // Many skills have a `best-practices.md`, and each means its own.
         let mut owners: HashMap<usize, HashSet<String>> = HashMap::default();
         for skill in &graph.skills {
@@ -298,20 +346,30 @@ fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
         if entry.path_is_symlink() {
             seen.links.extend(paths::real(entry.path()).map(|target| (target, shown(entry.path()))));
         }
-        let is_aside = file_kinds::is_readme(&path) || file_kinds::is_changelog(&path);
-        let is_closed = file_kinds::is_binary(&path) || file_kinds::is_secret(&path);
-        if entry.file_type().is_some_and(|kind| kind.is_file())
-            && !is_aside
-            && !is_closed
-            && !inventory.is_in_installed(&path)
-        {
+        let is_closed = file_kinds::is_binary(&path) || file_kinds::is_secret(&path) || file_kinds::is_changelog(&path);
+        if !entry.file_type().is_some_and(|kind| kind.is_file()) || is_closed || inventory.is_in_installed(&path) {
+            continue;
+        }
+        if file_kinds::is_readme(&path) {
+            seen.add_readme(entry.path(), stems, &shown(entry.path()));
+        } else {
             files.push(entry.into_path());
         }
     }
     let found: Vec<_> = files.par_iter().map(|file| search_file(file, stems)).collect();
     for (file, found) in files.iter().zip(found) {
         match found {
-            Some(found) => seen.add_text(&found.all, || shown(file)),
+            Some(found) => {
+                seen.add_text(&found.all, || shown(file));
+                let path = paths::of(file);
+                let is_program = file_kinds::is_script(&path)
+                    || file_kinds::is_structured(&path)
+                    || paths::extension(&path).is_empty();
+                for stem in found.all.iter().filter(|_| is_program && !is_inventory(&path) && !path.ends_with(".jsonl"))
+                {
+                    seen.programs.entry(*stem).or_insert_with(|| shown(file));
+                }
+            }
             None => seen.unreadable = Some(shown(file)),
         }
     }

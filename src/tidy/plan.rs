@@ -62,10 +62,10 @@ impl Default for Step {
 
 impl Step {
     pub fn skill_count(&self) -> usize {
- self.skills.len()
- }
+        self.skills.len()
+    }
 
- pub fn is_same_as(&self, other: &Self) -> bool {
+    pub fn is_same_as(&self, other: &Self) -> bool {
         (self.action, &self.target, &self.path, self.modified)
             == (other.action, &other.target, &other.path, other.modified)
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use foldhash::HashSet;
 
 use super::evidence::FileId;
-use super::reason::Place;
+use super::reason::{Place, Reason};
 use super::routes::{Link, Outgoing};
 use crate::calendar::{DAY, Timestamp};
 use crate::file_kinds::{self, has_ending, is_among};
@@ -27,6 +27,9 @@ pub enum Obstacle {
     FoundByConvention,
     BesideBuildManifest(String),
     NamedIn(String),
+    /// Code or settings elsewhere in its checkout have its path, so it is no orphan after all.
+    PathIn(String),
+    RunIn(String),
     FolderNamedIn(Place),
     /// Another orphan has its name, and has to stay.
     NamedInKeptOrphan(String),
@@ -103,12 +106,21 @@ pub fn needed_by_kept<'a>(kept: &[FileId<'a>], links: &'a [Link<'a>]) -> Vec<(Fi
 }
 
 impl Obstacle {
+    /// The verdict that takes the place of `orphan`, if this is a way to the file that the graph does not follow.
+    pub fn overruling(&self) -> Option<Reason> {
+        let place = |source: &String| Place { skill: None, source: source.clone(), line: None, group: None };
+        match self {
+            Self::PathIn(source) | Self::RunIn(source) => Some(Reason::BelongsWith(place(source))),
+            _ => None,
+        }
+    }
+
     pub fn test(&self) -> Test {
         use Obstacle::*;
         match self {
             IsALink | InNestedPart(_) | LinkedFrom(_) | OwnedBy(_) => Test::Place,
             FoundByConvention | BesideBuildManifest(_) => Test::Kind,
-            NamedIn(_) | FolderNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
+            NamedIn(_) | PathIn(_) | RunIn(_) | FolderNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
             WasUsed => Test::Use,
             ChangedLately => Test::Age,
             Unreadable(_) | SessionsNotRead(_) | NotOnThisDisk => Test::Evidence,
@@ -129,6 +141,8 @@ impl fmt::Display for Obstacle {
             FoundByConvention => write!(out, "a tool may find such a file without naming it"),
             BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
             NamedIn(file) => write!(out, "{file} has its name"),
+            PathIn(file) => write!(out, "{file} has its path"),
+            RunIn(readme) => write!(out, "{readme} tells people to run it"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),
             NamedInKeptOrphan(file) => write!(out, "{file} has its name, and is not removable either"),
             WasUsed => write!(out, "a session ran or loaded it, here or under an earlier name"),

@@ -38,7 +38,7 @@ impl Exports {
     pub fn open(folders: &[PathBuf], inventory: &Inventory) -> Result<Self> {
         let mut tables: HashMap<Table, TableFiles> = HashMap::default();
         let mut export_days: HashMap<String, NaiveDate> = HashMap::default();
-for folder in folders {
+        for folder in folders {
             ensure!(
                 folder.is_dir(),
                 "--from {}: there is no such folder. `skillstats export DIR` makes one",

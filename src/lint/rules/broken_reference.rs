@@ -21,6 +21,12 @@ static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:add|put|move|optional|if|like|skill|repo|project|your)\b").unwrap()
 });
 
+/// Words that show a line to be about a file that is known to be gone.
+static GONE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:retired|removed|deleted|deprecated|formerly|former|replace[sd]|renamed|no longer|the old)\b")
+        .unwrap()
+});
+
 /// A name that stands for any file.
 static DUMMY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:^|[/_-])(?:x{2,}|y{3,}|n{3,}|xyz|foo|bar|baz)(?:[/_.-]|$)|(?:^|/)(?:(?:my|your|some|other)[_-][\w-]+|[\w-]*[_-]name|name|file|filename|topic|something|x|path/to/.*)\.\w+$").unwrap()
@@ -36,6 +42,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
         skill.texts.iter().filter(|(row, _)| row.file == MANIFEST || (is_guide(&row.file) && row.pointer.is_some()))
     {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
+        let defines_base = text.matches("baseDir").count() > text.matches("{baseDir}").count();
         let beside = |path: &str| paths::clean(&format!("./{}/{path}", paths::parent(&row.file)));
         let is_listed = |path: &str| names.contains(&paths::fold(path)) || names.contains(&paths::fold(&beside(path)));
         for Pointer { path, line, around, form } in
@@ -46,6 +53,8 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
             }
             let (own, top) = (beside(&path), path.split('/').next().unwrap_or_default());
             let is_claimed = match form {
+                // No client fills in `{baseDir}`, so a skill may have given it a meaning of its own.
+                Form::Anchored if around.contains("{baseDir}") && defines_base => has_folder(top),
                 Form::Anchored => true,
                 Form::Command => is_main && has_folder(top) && file_kinds::is_script(&path),
                 Form::Link if own.starts_with("..") => paths::name(&path) == MANIFEST && is_main,
@@ -69,6 +78,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let is_to_be_made =
                     || TO_BE_MADE.is_match(&words[..around.find(&path).unwrap_or(0)]) && !file_kinds::is_script(&path);
                 DUMMY.is_match(&path)
+                    || (form == Form::Code && GONE.is_match(&words))
                     || (form == Form::Anchored && is_to_be_made())
                     || (form == Form::Code
                         && (HYPOTHETICAL.is_match(&words) || TO_BE_MADE.is_match(&words) || skill.is_a_siblings(&path)))

@@ -1,3 +1,7 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::lint::passages::{TO_BE_MADE, passages};
 use crate::paths;
@@ -12,23 +16,30 @@ pub const RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
+static SENDS_TO: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\b(?:see|read|follow|consult|refer|open|load|check|use|run|in)\b").unwrap());
+
 fn check(skill: &Subject) -> Vec<Finding> {
     let mut reported = foldhash::HashSet::default();
     let finding = |link: &&Link| {
         let (line, path) =
             (link.line? as usize, paths::below(&link.file, paths::parent(&link.source)).unwrap_or(&link.file));
-        let text = skill.line(&link.source, line).filter(|text| path.contains('.') && !text.contains(path))?;
+        let is_file = skill.files.iter().any(|row| row.on_disk && row.file == link.file);
+        let text =
+            skill.line(&link.source, line).filter(|text| is_file && path.contains('.') && !text.contains(path))?;
         let mut written = None;
         path_words::each(text, Style::Prose, |word| {
             let word = word.text.trim_matches(['*', '[', ']']).trim_end_matches('.').trim_start_matches("./");
             written = written.or(word.eq_ignore_ascii_case(path).then_some(word));
         });
-        // A bare name in a drawn tree, or in a sentence about making a file, is some other file's.
+        // A bare name is some other file's, unless the line sends the reader to it.
+        let is_pointer = |written: &str| text.contains(&format!("({written}")) || SENDS_TO.is_match(text);
         let is_another_file = |written: &str| {
             let passage = skill.text(&link.source).and_then(|text| passages(text).nth(line - 1));
             passage.is_some_and(|line| {
                 line.is_drawn_tree()
-                    || (!written.contains('/') && (line.is_illustration() || TO_BE_MADE.is_match(text)))
+                    || (!written.contains('/')
+                        && (line.is_illustration() || TO_BE_MADE.is_match(text) || !is_pointer(written)))
             })
         };
         let written = written.filter(|written| !is_another_file(written))?;

@@ -7,7 +7,9 @@ use anyhow::Result;
 use plotters::prelude::{DrawingBackend, RGBColor};
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{BLUE, Canvas, FAINT_INK, GREY, INK, KEY_Y, MARGIN, TEXT_SIZE, TOP, TRACK, colour_of, fitted};
+use super::canvas::{
+    BLUE, Canvas, FAINT_INK, GREY, INK, KEY_Y, MARGIN, PAPER, TEXT_SIZE, TOP, TRACK, colour_of, fitted, text_width,
+};
 use crate::analysis::map::{Map, Node};
 use crate::phrase;
 
@@ -90,18 +92,22 @@ impl<B: DrawingBackend> Drawing<'_, B> {
         let starts = (0..).map(|dash| f64::from(dash) * 2.0 * DASH).take_while(|start| *start < across + down);
         starts.into_iter().try_for_each(|start| match down > 0.0 {
             true => self.canvas.rectangle((x - THINNEST / 2.0, y + start), (THINNEST, DASH.min(down - start)), colour),
-            false => self.canvas.rectangle((x + start, y - THINNEST / 2.0), (DASH.min(across - start), THINNEST), colour),
+            false => {
+                self.canvas.rectangle((x + start, y - THINNEST / 2.0), (DASH.min(across - start), THINNEST), colour)
+            }
         })
     }
 
     /// Down from `top`, round a corner, and right to `end`.
     fn branch(&self, top: (f64, f64), end: (f64, f64), thickness: f64, colour: RGBColor) -> Result<()> {
-        let (half, radius) = (thickness / 2.0, (end.0 - top.0).min(12.0));
+        let (half, radius) = (thickness / 2.0, (end.0 - top.0 - 3.0).min(end.1 - top.1).min(22.0));
         let centre = (top.0 + radius, end.1 - radius);
         let arc = |radius: f64| {
             let angles = (0..=6).map(|step| f64::from(step) / 6.0 * FRAC_PI_2);
             angles.map(move |angle| (centre.0 - radius * angle.cos(), centre.1 + radius * angle.sin()))
         };
+        // The branch stops short of the file's centre, under its rim.
+        let end = (end.0 - 3.0, end.1);
         let outer = [(top.0 - half, top.1)].into_iter().chain(arc(radius + half)).chain([(end.0, end.1 + half)]);
         let inner = [(end.0, end.1 - half)].into_iter().chain(arc(radius - half).rev()).chain([(top.0 + half, top.1)]);
         self.canvas.polygon(outer.chain(inner), colour)
@@ -114,7 +120,8 @@ impl<B: DrawingBackend> Drawing<'_, B> {
         let (wanted, room) = (followed().map(|child| natural(child) + 1.0).sum::<f64>(), self.width / 14.0);
         let squeeze = (room / wanted.max(1.0)).min(1.0);
         let (trunk, top) = (wanted * squeeze, y + row_height(self.width) / 2.0 - 3.0);
-        let (child_x, mut lane_end) = (x + trunk + 22.0, x + 3.0 + trunk);
+        let (child_x, mut lane_end) =
+            (x + trunk + if self.width < ROOMY { 22.0 } else { 64.0 / (1.0 + x / 120.0) }, x + 3.0 + trunk);
         let (mut child_y, mut last_dashed) = (y + row_height(self.width), None);
         for child in &node.children {
             let colour = colour_of(Some(child.verdict));
@@ -137,7 +144,10 @@ impl<B: DrawingBackend> Drawing<'_, B> {
 
     fn row(&self, node: &Node, x: f64, y: f64) -> Result<()> {
         let share = node.bytes.unwrap_or(0) as f64 / self.largest_bytes as f64;
-        self.canvas.disc((x, y), 3.5 + (LARGEST_RADIUS - 3.5) * share.sqrt(), colour_of(Some(node.verdict)))?;
+        let radius = 3.5 + (LARGEST_RADIUS - 3.5) * share.sqrt();
+        // A rim keeps a small file in sight at the end of a thick branch.
+        self.canvas.disc((x, y), radius + 2.0, PAPER)?;
+        self.canvas.disc((x, y), radius, colour_of(Some(node.verdict)))?;
         let most = if node.is_rollup && node.load_rate > Some(0.0) { "≤" } else { "" };
         let rate = node.load_rate.map(|rate| format!("{most}{}", phrase::percent(rate))).unwrap_or_default();
         let size = node.bytes.map(phrase::bytes).unwrap_or_default();
@@ -149,6 +159,8 @@ impl<B: DrawingBackend> Drawing<'_, B> {
         let label = fitted(if is_cramped { crate::paths::name(&node.label) } else { &node.label }, TEXT_SIZE, room);
         if is_roomy {
             self.canvas.text(&label, (left, y), TEXT_SIZE, INK, HPos::Left)?;
+            let used = text_width(&label, TEXT_SIZE) + 8.0;
+            self.canvas.rectangle((left + used, y), ((room - used).max(0.0), 1.0), TRACK)?;
             return self.columns([&rate, &size, verdict], y, if node.verdict.is_dead() { INK } else { FAINT_INK });
         }
         self.canvas.text(&label, (left, y - 7.0), TEXT_SIZE, INK, HPos::Left)?;

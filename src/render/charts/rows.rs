@@ -7,7 +7,8 @@ use plotters::prelude::{Color, DrawingBackend, RGBColor};
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{
-    BLUE, Canvas, FAINT_INK, GREY, INK, KEY_Y, MARGIN, ORANGE, SKY, TEXT_SIZE, TOP, TRACK, colour_of, fitted, text_width,
+    BLUE, Canvas, FAINT_INK, GREY, INK, KEY_Y, MARGIN, ORANGE, SKY, TEXT_SIZE, TOP, TRACK, colour_of, fitted,
+    text_width,
 };
 use crate::analysis::charts::{Chart, FileBar, Marks, Series};
 use crate::analysis::trend::Buckets;
@@ -124,7 +125,7 @@ impl<B: DrawingBackend> Plot<'_, B> {
             bars.iter().filter(|bar| bar.verdict.is_some()).filter_map(|bar| bar.tokens).max().unwrap_or(1).max(1);
         for (row, bar) in bars.iter().enumerate() {
             let colour = colour_of(bar.verdict);
-if let Some(rate) = bar.load_rate.filter(|_| bar.verdict != Some(Verdict::Indirect)) {
+            if let Some(rate) = bar.load_rate.filter(|_| bar.verdict != Some(Verdict::Indirect)) {
                 self.bar(row, self.left, track, TRACK)?;
                 self.bar(row, self.left, track * rate, colour)?;
                 self.note(&phrase::percent(rate), self.left + track + 4.0, self.middle(row), HPos::Left)?;
@@ -144,7 +145,13 @@ if let Some(rate) = bar.load_rate.filter(|_| bar.verdict != Some(Verdict::Indire
         Ok(())
     }
 
-    fn over_time(&self, buckets: &Buckets, rows: &[Series], marked: Option<(NaiveDate, NaiveDate)>, is_heatmap: bool) -> Result<()> {
+    fn over_time(
+        &self,
+        buckets: &Buckets,
+        rows: &[Series],
+        marked: Option<(NaiveDate, NaiveDate)>,
+        is_heatmap: bool,
+    ) -> Result<()> {
         let step = (self.right - self.left - VALUE_ROOM + 8.0) / buckets.count as f64;
         let format = if buckets.days_each * buckets.count as u64 > 300 { "%b %Y" } else { "%b %-d" };
         let every = (64.0 / step).ceil() as usize;

@@ -89,7 +89,11 @@ impl Cell {
 
     /// Empty if it is unknown.
     pub fn measure(value: Option<u64>, in_words: fn(u64) -> String) -> Self {
-        Self { text: value.map(in_words).unwrap_or_default(), value: value.map(|value| value as f64), ..Self::default() }
+        Self {
+            text: value.map(in_words).unwrap_or_default(),
+            value: value.map(|value| value as f64),
+            ..Self::default()
+        }
     }
 
     pub fn linked_to(self, anchor: Option<String>) -> Self {
@@ -100,7 +104,8 @@ impl Cell {
 impl Table {
     /// A column with nothing in it is left out.
     pub fn of<Item>(caption: &str, items: &[Item], columns: &[Column<Item>]) -> Self {
-        let filled: Vec<_> = columns.iter().filter(|(_, cell)| items.iter().any(|item| !cell(item).text.is_empty())).collect();
+        let filled: Vec<_> =
+            columns.iter().filter(|(_, cell)| items.iter().any(|item| !cell(item).text.is_empty())).collect();
         Self {
             caption: printable(caption).into(),
             headers: filled.iter().map(|(header, _)| (*header).into()).collect(),
@@ -113,7 +118,9 @@ impl Table {
     pub fn with_totals(self) -> Self {
         let total = |column: usize| match column {
             0 => Cell::text("name", "All"),
-            _ if self.is_numeric(&column) => Cell::number(self.rows.iter().filter_map(|row| row[column].value).sum::<f64>() as u64),
+            _ if self.is_numeric(&column) => {
+                Cell::number(self.rows.iter().filter_map(|row| row[column].value).sum::<f64>() as u64)
+            }
             _ => Cell::default(),
         };
         Self { totals: Some((0..self.headers.len()).map(total).collect()), ..self }

@@ -69,7 +69,9 @@ impl Document<'_> {
                 }
                 Block::Points(points) => points.iter().map(point).collect(),
                 Block::Table(own) => table(own),
-                Block::Terms(terms) => terms.iter().map(|(term, meaning)| format!("- **{term}:** {meaning}\n")).collect(),
+                Block::Terms(terms) => {
+                    terms.iter().map(|(term, meaning)| format!("- **{term}:** {meaning}\n")).collect()
+                }
                 Block::Fold(section) => {
                     self.add_section("###", section)?;
                     continue;

@@ -19,11 +19,18 @@ pub(super) const USE: &str = "use";
 pub fn outline(report: &Report) -> Outline<'_> {
     let digest = &report.digest;
     let when = |is_shown: bool, block| Vec::from_iter(is_shown.then_some(block));
-    let tokens = format!("Tokens are estimates, at {} characters each, except output, which is measured.", report.chars_per_token);
+    let tokens = format!(
+        "Tokens are estimates, at {} characters each, except output, which is measured.",
+        report.chars_per_token
+    );
     let sections = [
         (CHANGES, "What changed", changes(report)),
         (DEAD, "Dead files", dead(report)),
-        (UNUSED, "Skills never used", when(!digest.dead.unused_skills.is_empty(), Block::Table(tables::unused(digest)))),
+        (
+            UNUSED,
+            "Skills never used",
+            when(!digest.dead.unused_skills.is_empty(), Block::Table(tables::unused(digest))),
+        ),
         ("machines", "Machines", when(!digest.machines.is_empty(), Block::Table(tables::machines(digest)))),
         (USE, "Use and cost", use_and_cost(digest)),
         ("skills", "Each skill", digest.skills.iter().map(|own| Block::Fold(skill::section(own, digest))).collect()),
@@ -31,8 +38,17 @@ pub fn outline(report: &Report) -> Outline<'_> {
         ("terms", "Terms", vec![Block::Terms(terms::TERMS), Block::Paragraph(tokens)]),
     ];
     let sections = sections.into_iter().filter(|(.., blocks)| !blocks.is_empty());
-    let section = |(anchor, title, blocks): (&str, &str, _)| Section { anchor: anchor.into(), title: title.into(), gist: String::new(), blocks };
-    Outline { title: format!("Skills report: {}", digest.name), summary: summary(report), sections: sections.map(section).collect() }
+    let section = |(anchor, title, blocks): (&str, &str, _)| Section {
+        anchor: anchor.into(),
+        title: title.into(),
+        gist: String::new(),
+        blocks,
+    };
+    Outline {
+        title: format!("Skills report: {}", digest.name),
+        summary: summary(report),
+        sections: sections.map(section).collect(),
+    }
 }
 
 fn summary(report: &Report) -> Vec<Block<'_>> {
@@ -43,7 +59,10 @@ fn summary(report: &Report) -> Vec<Block<'_>> {
     if !points.is_empty() {
         blocks.extend([Block::Heading("What to do"), Block::Points(points)]);
     } else if digest.coverage.sessions > 0 {
-        blocks.extend([Block::Heading("What to do"), Block::paragraph("Nothing that this report covers calls for a change.")]);
+        blocks.extend([
+            Block::Heading("What to do"),
+            Block::paragraph("Nothing that this report covers calls for a change."),
+        ]);
     }
     blocks
 }
@@ -56,7 +75,12 @@ fn scope(Report { digest, scope, .. }: &Report) -> String {
     let agents: Vec<&str> = digest.coverage.agents.iter().map(|agent| agent.facts().title).collect();
     words += &match digest.coverage.sessions {
         0 => format!("No session was recorded in it, in {}.", scope.source),
-        sessions => format!("{} of {}, from {}.", count(sessions, "session"), phrase::some_of(&agents, agents.len()), scope.source),
+        sessions => format!(
+            "{} of {}, from {}.",
+            count(sessions, "session"),
+            phrase::some_of(&agents, agents.len()),
+            scope.source
+        ),
     };
     if !scope.filters.is_empty() {
         words += &format!(" Only {}.", scope.filters.join("; only "));
@@ -68,7 +92,8 @@ fn scope(Report { digest, scope, .. }: &Report) -> String {
         _ => {
             let which = if is_unfinished { "the same part of the period before" } else { "the period before" };
             let caveat = late_start.map(|start| format!(", though history begins only on {}", calendar.day(start)));
-            words += &format!(" Set against {which}, {}{}.", digest.previous.days(calendar), caveat.unwrap_or_default());
+            words +=
+                &format!(" Set against {which}, {}{}.", digest.previous.days(calendar), caveat.unwrap_or_default());
         }
     }
     words
@@ -90,9 +115,11 @@ fn figures<'a>(digest: &Digest) -> Block<'a> {
 }
 
 fn changes(Report { digest, tidying, .. }: &Report) -> Vec<Block<'_>> {
-    let mut points: Vec<Point> = tidying.missed.iter().map(|(alert, _)| Point::new("missed", "", &format!("{alert}."))).collect();
+    let mut points: Vec<Point> =
+        tidying.missed.iter().map(|(alert, _)| Point::new("missed", "", &format!("{alert}."))).collect();
     for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
-        let (tag, (shown, rest)) = (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));
+        let (tag, (shown, rest)) =
+            (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));
         for change in shown {
             let detail = change.file.as_ref().map_or(change.detail.clone(), |file| format!("{file} {}", change.detail));
             let section = digest.skills.iter().find(|skill| skill.skill == change.skill);
@@ -100,7 +127,10 @@ fn changes(Report { digest, tidying, .. }: &Report) -> Vec<Block<'_>> {
             points.push(Point::new(tag, &format!("{}:", change.skill), &detail).shown_at(anchor));
         }
         let names: Vec<&str> = rest.iter().map(|change| change.skill.as_str()).collect();
-        points.extend((!rest.is_empty()).then(|| Point::new(tag, &format!("{}:", count(rest.len(), "other")), &phrase::some_of(&names, 4))));
+        points.extend(
+            (!rest.is_empty())
+                .then(|| Point::new(tag, &format!("{}:", count(rest.len(), "other")), &phrase::some_of(&names, 4))),
+        );
     }
     match (points.is_empty(), digest.coverage.sessions, digest.previous_coverage.sessions) {
         (false, ..) => vec![Block::Points(points)],
@@ -116,7 +146,10 @@ fn dead(Report { digest, scope, .. }: &Report) -> Vec<Block<'_>> {
         blocks.push(Block::Table(tables::dead(digest)));
     } else if dead.judged_files > 0 {
         let among = if scope.filters.is_empty() { "" } else { " that the filters take in" };
-        blocks.push(Block::Paragraph(format!("Of {}{among}, none is known to be dead.", count(dead.judged_files, "file"))));
+        blocks.push(Block::Paragraph(format!(
+            "Of {}{among}, none is known to be dead.",
+            count(dead.judged_files, "file")
+        )));
     }
     if !dead.absent_skills.is_empty() {
         let (skills, names) = (count(dead.absent_skills.len(), "used skill"), phrase::some_of(&dead.absent_skills, 3));
@@ -130,8 +163,13 @@ fn use_and_cost(digest: &Digest) -> Vec<Block<'_>> {
         return Vec::new();
     }
     let (usage, has_activations) = (tables::usage(digest), digest.usage.totals().activations > 0);
-    let mut blocks = vec![if usage.rows.is_empty() { Block::paragraph("No skill was used in this period.") } else { Block::Table(usage) }];
-    blocks.extend((digest.coverage.agents.len() > 1 && has_activations).then(|| Block::Table(tables::by_agent(digest))));
+    let mut blocks = vec![if usage.rows.is_empty() {
+        Block::paragraph("No skill was used in this period.")
+    } else {
+        Block::Table(usage)
+    }];
+    blocks
+        .extend((digest.coverage.agents.len() > 1 && has_activations).then(|| Block::Table(tables::by_agent(digest))));
     blocks.extend(digest.charts.iter().map(Block::Chart));
     blocks.push(Block::paragraph(&listing_in_words(&digest.cost.listing)));
     if digest.cost.totals.listing.is_none() && digest.cost.listing.tokens > 0 {

@@ -58,7 +58,10 @@ fn in_words(profile: &ProfileRow) -> String {
         took(profile.median_requests, whole(profile.median_output_tokens), whole(profile.median_seconds)),
     );
     if profile.episodes > 1 {
-        words += &format!(" The most: {}.", took(profile.max_requests as f64, profile.max_output_tokens, profile.max_seconds));
+        words += &format!(
+            " The most: {}.",
+            took(profile.max_requests as f64, profile.max_output_tokens, profile.max_seconds)
+        );
     }
     if (1..profile.episodes).contains(&profile.with_usage) {
         words += &format!(" Tokens were recorded for {}.", count(profile.with_usage, "use"));
@@ -100,7 +103,8 @@ fn files<'a>(skill: &SkillDigest, digest: &Digest) -> Vec<Block<'a>> {
             ("Note", &note),
         ],
     );
-    let others = Rollup::of(&rest).verdicts.into_iter().map(|(verdict, files)| count(files, &format!("more {verdict} file")));
+    let others =
+        Rollup::of(&rest).verdicts.into_iter().map(|(verdict, files)| count(files, &format!("more {verdict} file")));
     let unlisted: Vec<String> =
         others.chain((skill.generated_files > 0).then(|| count(skill.generated_files, "generated file"))).collect();
     let unlisted = (!unlisted.is_empty()).then(|| Block::Paragraph(format!("Not listed: {}.", unlisted.join(", "))));

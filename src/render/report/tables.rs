@@ -20,7 +20,8 @@ fn skill(digest: &Digest, skill_id: &str, name: &str) -> Cell {
 
 /// Skills that went quiet have a row too, so that each column adds up to its figure at the top.
 pub fn usage(digest: &Digest) -> Table {
-    let mut rows: Vec<UsageRow> = digest.usage.rows.iter().filter(|row| row.is_used() || row.failed > 0).cloned().collect();
+    let mut rows: Vec<UsageRow> =
+        digest.usage.rows.iter().filter(|row| row.is_used() || row.failed > 0).cloned().collect();
     for UsageRow { skill, skill_id, .. } in &digest.previous_usage {
         if rows.iter().all(|row| row.skill_id != *skill_id) {
             rows.push(UsageRow { skill: skill.clone(), skill_id: skill_id.clone(), ..UsageRow::default() });
@@ -52,7 +53,8 @@ pub fn usage(digest: &Digest) -> Table {
 pub fn by_agent(digest: &Digest) -> Table {
     let rows: Vec<UsageRow> = digest.usage.rows.iter().filter(|row| row.activations > 0).cloned().collect();
     let agents = digest.coverage.agents.iter();
-    let cells: Vec<_> = agents.map(|agent| (agent.facts().title, |row: &UsageRow| Cell::number(row.by_agent.of(*agent)))).collect();
+    let cells: Vec<_> =
+        agents.map(|agent| (agent.facts().title, |row: &UsageRow| Cell::number(row.by_agent.of(*agent)))).collect();
     let name = |row: &UsageRow| skill(digest, &row.skill_id, &row.skill);
     let mut columns: Vec<Column<UsageRow>> = vec![("Skill", &name)];
     columns.extend(cells.iter().map(|(title, cell)| -> Column<UsageRow> { (title, cell) }));
@@ -90,7 +92,8 @@ pub fn unused(digest: &Digest) -> Table {
 }
 
 pub fn machines(digest: &Digest) -> Table {
-    let day = |day: Option<chrono::NaiveDate>| Cell::text("", &day.map_or("not recorded".into(), |day| day.to_string()));
+    let day =
+        |day: Option<chrono::NaiveDate>| Cell::text("", &day.map_or("not recorded".into(), |day| day.to_string()));
     let last_session = |row: &Machine| Some(digest.calendar.day(calendar::parse_time(row.last_session.as_ref()?)?));
     let listing_of = |row: &Machine| {
         let listing = row.listing.as_ref()?;

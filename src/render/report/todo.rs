@@ -16,7 +16,8 @@ const LEAST_UNUSUAL_TOKENS: u64 = 10_000;
 
 /// One of each kind, in order of harm: what breaks work comes before what only costs.
 pub fn most_harmful(report: &Report) -> Vec<Point> {
-    let kinds = [missed, failing_script, lint_errors, episode_errors, unusual_cost, tidy_plan, missing_file, other_dead];
+    let kinds =
+        [missed, failing_script, lint_errors, episode_errors, unusual_cost, tidy_plan, missing_file, other_dead];
     kinds.iter().filter_map(|kind| kind(report)).take(MOST).collect()
 }
 
@@ -61,7 +62,12 @@ fn failing_script(report: &Report) -> Option<Point> {
     let (skill, file, others) = report.worst_file(|file| file.fails_often().then_some(file.failed))?;
     let detail = format!("{} {}.{}", file.file, file.failures_in_words(), and_more(others, "other script"));
     let point = Point::new("failing", &format!("Mend a script of {}:", skill.skill), &detail);
-    Some(point.to_run(report.command_on("profile", &file.skill_id, &file.skill), anchor_of(&report.digest, &file.skill_id)))
+    Some(
+        point.to_run(
+            report.command_on("profile", &file.skill_id, &file.skill),
+            anchor_of(&report.digest, &file.skill_id),
+        ),
+    )
 }
 
 fn missing_file(report: &Report) -> Option<Point> {
@@ -69,12 +75,19 @@ fn missing_file(report: &Report) -> Option<Point> {
     let times = count(file.missing, "time");
     let detail = format!("{} was looked for {times} and is not there.{}", file.file, and_more(others, "other file"));
     let point = Point::new("missing", &format!("Add a file to {}:", skill.skill), &detail);
-    Some(point.to_run(report.command_on("files", &file.skill_id, &file.skill), anchor_of(&report.digest, &file.skill_id)))
+    Some(
+        point
+            .to_run(report.command_on("files", &file.skill_id, &file.skill), anchor_of(&report.digest, &file.skill_id)),
+    )
 }
 
 fn lint_errors(report: &Report) -> Option<Point> {
     let skills = Some(&report.health.as_ref()?.with_errors).filter(|skills| !skills.is_empty())?;
-    let point = Point::new("lint", &format!("Mend errors in {}:", count(skills.len(), "skill")), &format!("{}.", phrase::some_of(skills, 4)));
+    let point = Point::new(
+        "lint",
+        &format!("Mend errors in {}:", count(skills.len(), "skill")),
+        &format!("{}.", phrase::some_of(skills, 4)),
+    );
     Some(point.to_run(report.command("lint"), Some(outline::HEALTH.into())))
 }
 
@@ -87,9 +100,12 @@ fn episode_errors(report: &Report) -> Option<Point> {
     let findings = report.digest.skills.iter().filter_map(|skill| {
         Some((skill, skill.profile.as_ref()?, skill.findings.iter().find(|finding| is_new(skill, &finding.text))?))
     });
-    let (skill, row, finding) = findings.rev().max_by_key(|(_, row, finding)| (row.with_errors > 0, finding.episodes))?;
+    let (skill, row, finding) =
+        findings.rev().max_by_key(|(_, row, finding)| (row.with_errors > 0, finding.episodes))?;
     let point = Point::new("errors", &format!("Improve {}:", skill.skill), &format!("{}.", finding.text));
-    Some(point.to_run(report.command_on("profile", &row.skill_id, &row.skill), anchor_of(&report.digest, &row.skill_id)))
+    Some(
+        point.to_run(report.command_on("profile", &row.skill_id, &row.skill), anchor_of(&report.digest, &row.skill_id)),
+    )
 }
 
 fn unusual_cost(report: &Report) -> Option<Point> {
@@ -101,35 +117,50 @@ fn unusual_cost(report: &Report) -> Option<Point> {
         let anchor = anchor_of(digest, skill_id).unwrap_or(outline::USE.into());
         Some(point.to_run(report.command_on(name, skill_id, skill), Some(anchor)))
     };
-    if let Some(load) = digest.largest_load.as_ref().filter(|load| is_unusual(load.tokens, totals.bodies + totals.resources)) {
+    if let Some(load) =
+        digest.largest_load.as_ref().filter(|load| is_unusual(load.tokens, totals.bodies + totals.resources))
+    {
         return about("cost", &load.skill_id, &load.skill, format!("one load took ~{} tokens", rounded(load.tokens)));
     }
     let profiles = || digest.skills.iter().filter_map(|skill| skill.profile.as_ref());
     let output = profiles().filter_map(|row| row.total_output_tokens).sum();
-    if let Some((row, most)) = profiles().find_map(|row| Some((row, row.max_output_tokens.filter(|most| is_unusual(*most, output))?))) {
+    if let Some((row, most)) =
+        profiles().find_map(|row| Some((row, row.max_output_tokens.filter(|most| is_unusual(*most, output))?)))
+    {
         return about("profile", &row.skill_id, &row.skill, format!("one use took {} output tokens", rounded(most)));
     }
-    let listing = Some(&digest.cost.listing).filter(|listing| listing.is_over_budget() && digest.coverage.sessions > 0)?;
+    let listing =
+        Some(&digest.cost.listing).filter(|listing| listing.is_over_budget() && digest.coverage.sessions > 0)?;
     let point = Point::new("cost", "Shorten the listing:", &listing_in_words(listing));
     Some(point.to_run(report.command("cost"), Some(outline::USE.into())))
 }
 
 fn tidy_plan(report: &Report) -> Option<Point> {
     let Tidying { files, bytes, switches, tokens, .. } = report.tidying;
+    let idle = report.digest.dead.unused_skills.iter().filter(|skill| skill.idle).count();
+    let skills =
+        if switches < idle { format!("{switches} of the {idle} idle skills") } else { count(switches, "idle skill") };
     let steps = [
         (files > 0).then(|| format!("put away {} ({})", count(files, "removable file"), phrase::bytes(bytes))),
-        (switches > 0).then(|| format!("switch off {} (~{} tokens a session)", count(switches, "idle skill"), rounded(tokens))),
+        (switches > 0).then(|| format!("switch off {skills} (~{} tokens a session)", rounded(tokens))),
     ];
     let steps = steps.into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))?;
     let anchor = if files > 0 { outline::DEAD } else { outline::UNUSED };
-    Some(Point::new("tidy", "Tidy up:", &format!("{steps}. It can all be undone.")).to_run(report.command("tidy"), Some(anchor.into())))
+    Some(
+        Point::new("tidy", "Tidy up:", &format!("{steps}. It can all be undone."))
+            .to_run(report.command("tidy"), Some(anchor.into())),
+    )
 }
 
 fn other_dead(report: &Report) -> Option<Point> {
     let files = || report.digest.dead.rows.iter().map(|row| &row.file).filter(|file| !file.removable);
     let parts = [(Verdict::Orphan, "that nothing leads to"), (Verdict::Ignored, "pointed to and never opened")];
     let parts = parts.map(|(verdict, what)| (files().filter(|file| file.verdict == verdict).count(), what));
-    let parts: Vec<String> = parts.iter().filter(|(files, _)| *files > 0).map(|(files, what)| format!("{} {what}", count(*files, "file"))).collect();
+    let parts: Vec<String> = parts
+        .iter()
+        .filter(|(files, _)| *files > 0)
+        .map(|(files, what)| format!("{} {what}", count(*files, "file")))
+        .collect();
     let point = Point::new("dead", "Mend the pointers:", &format!("{}.", parts.join(", and ")));
     (!parts.is_empty()).then(|| point.to_run(report.command("dead"), Some(outline::DEAD.into())))
 }

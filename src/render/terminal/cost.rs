@@ -11,7 +11,8 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
     if listing.tokens == 0 {
         return "No listing was recorded, and no installed skill is in one.".into();
     }
-    let whose = listing.machine.as_ref().map_or("The listing".into(), |machine| format!("The longest listing, {machine}'s,"));
+    let whose =
+        listing.machine.as_ref().map_or("The listing".into(), |machine| format!("The longest listing, {machine}'s,"));
     let mut words = format!("{whose} takes ~{} tokens in a session", phrase::number(listing.tokens));
     words += &match listing.budget {
         Some(budget) => format!(
@@ -30,11 +31,7 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
         );
         words += &match listing.idle_skills {
             0 => ".".into(),
-            idle => format!(
-                ", and ~{} for {}: see `skillstats tidy`.",
-                phrase::number(listing.idle_tokens),
-                phrase::count(idle, "idle one")
-            ),
+            idle => format!(", and ~{} for {}.", phrase::number(listing.idle_tokens), phrase::count(idle, "idle one")),
         };
     }
     if !listing.descriptions_dropped.is_empty() {
@@ -48,10 +45,21 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
-    let grid =
-        Grid::default().text("skill").number("listing each").optional(3).number("sessions").optional(4).number("listings");
-    let grid =
-        grid.number("body each").optional(3).number("uses").optional(1).number("bodies").number("files").number("total");
+    let grid = Grid::default()
+        .text("skill")
+        .number("listing each")
+        .optional(3)
+        .number("sessions")
+        .optional(4)
+        .number("listings");
+    let grid = grid
+        .number("body each")
+        .optional(3)
+        .number("uses")
+        .optional(1)
+        .number("bodies")
+        .number("files")
+        .number("total");
     let mut grid = grid.number("output a use").optional(2);
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };
@@ -89,6 +97,9 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     page.whole_grid(&grid);
     page.blank();
     page.styled(if cost.listing.is_over_budget() { WARNING } else { PLAIN }, &listing_in_words(&cost.listing));
+    if cost.listing.idle_skills > 0 {
+        page.hint("`skillstats tidy` plans which idle skills to hide.");
+    }
     if cost.rows[..shown].iter().any(|row| row.listing_total.is_none()) {
         page.hint("? No session in this time recorded its listing, so the totals leave that out.");
     }

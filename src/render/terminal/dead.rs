@@ -56,8 +56,12 @@ pub fn render(dead: &Dead, min_sessions: u64, view: &View) -> Page {
 fn add_unused_skills(page: &mut Page, skills: &[UnusedSkill], min_sessions: u64, view: &View) {
     // Idle skills share their advice, plugin by plugin, so it is said once.
     for group in skills.chunk_by(|a, b| a.fate == b.fate && (!a.idle || a.advice == b.advice)) {
-        let mut grid =
-            Grid::default().text("skill").number("tokens a session").number("sessions unused").number("tokens spent").optional(1);
+        let mut grid = Grid::default()
+            .text("skill")
+            .number("tokens a session")
+            .number("sessions unused")
+            .number("tokens spent")
+            .optional(1);
         grid = grid.text("relied on by").optional(2);
         for skill in &group[..view.shown(group.len(), ENOUGH)] {
             grid.row([
@@ -102,12 +106,21 @@ fn add_files(page: &mut Page, title: &str, rows: &[&DeadRow], view: &View) {
     if rows.is_empty() {
         return;
     }
-    let mut grid = Grid::default().text("skill").text("file").number("bytes").number("tokens if read").optional(1).text("in the copy on").optional(2);
+    let mut grid = Grid::default()
+        .text("skill")
+        .text("file")
+        .number("bytes")
+        .number("tokens if read")
+        .optional(1)
+        .text("in the copy on")
+        .optional(2);
     for DeadRow { file, manager, machines, .. } in &rows[..view.shown(rows.len(), ENOUGH)] {
         grid.row([
             view.labels.of(&file.skill_id, &file.skill).into(),
             file.file.as_str().into(),
-            estimate(file.bytes), estimate(file.tokens), machines.as_deref().unwrap_or_default().into(),
+            estimate(file.bytes),
+            estimate(file.tokens),
+            machines.as_deref().unwrap_or_default().into(),
         ]);
         let reason = (!file.removable).then(|| file.reason.clone());
         let advice = manager

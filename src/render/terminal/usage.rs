@@ -63,8 +63,15 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
     let (first, last) = view.coverage.days(&view.calendar);
     let buckets = Buckets::fitting(first, last, SPARKLINE_LENGTH);
     let agents = if view.coverage.agents.len() > 1 { view.coverage.agents.as_slice() } else { &[] };
-    let mut grid =
-        Grid::default().text("skill").number("uses").text("trend").optional(3).number("by model").optional(1).number("typed").optional(1);
+    let mut grid = Grid::default()
+        .text("skill")
+        .number("uses")
+        .text("trend")
+        .optional(3)
+        .number("by model")
+        .optional(1)
+        .number("typed")
+        .optional(1);
     grid =
         agents.iter().fold(grid.number("preloaded").optional(4), |grid, agent| grid.number(agent.as_str()).optional(2));
     grid = grid.number("not loaded").optional(2).number("reads").optional(1).number("runs").optional(1);
@@ -98,7 +105,7 @@ fn grid(rows: &[&UsageRow], usage: &Usage, view: &View) -> Grid {
             tally(row.runs),
             view.ago(row.last_used.as_deref()).into(),
             Cell::styled(DIM, &row.scope),
-usage.used_by(&row.skill_id).into(),
+            usage.used_by(&row.skill_id).into(),
         ];
         grid.row(uses.into_iter().chain(agents.iter().map(|agent| tally(row.by_agent.of(*agent)))).chain(loads));
     }

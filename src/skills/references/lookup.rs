@@ -187,7 +187,8 @@ impl Lookup<'_> {
                 match ending {
                     "py" | "lua" | "java" => self.mention.is_import || (is_qualified && is_compatible(&module, stem)),
                     "ts" | "tsx" | "mts" | "cts" => is_compiled,
-                    _ => false,
+                    // An example may import the document that holds the code.
+                    _ => self.mention.is_import && is_qualified && is_compatible(module.trim_start_matches('/'), stem),
                 }
             };
             targets.extend(named.stems.iter().take(MAX_CANDIDATES).filter(is_meant).copied().map(Target::File));
