@@ -2,23 +2,63 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::locations::Locations;
-use crate::paths;
 use crate::settings_file::{self, SettingsFile};
+use crate::{disk, paths};
 
 const EVENT: &str = "SessionEnd";
 
-/// The shell keeps the hook silent and successful even after skillstats is uninstalled.
-const ARGUMENTS: &str = " hook run >/dev/null 2>&1 || true";
+const ARGUMENTS: [&str; 2] = ["hook", "run"];
+/// skillstats 0.1 wrote a command for a POSIX shell.
+const SHELL_ARGUMENTS: &str = " hook run >/dev/null 2>&1 || true";
+/// The folders in which `npx`, `uvx` and their like keep a program for as long as they please.
+const CACHES: [&str; 5] = ["_npx", "dlx", "bunx-", "archive-v", "environments-v"];
 
 pub struct Hook {
     pub settings: SettingsFile,
-    /// What the installed hook runs.
-    pub program: Option<String>,
+    pub installed: Option<Invocation>,
+}
+
+/// A program with its arguments, which the client starts with no shell.
+#[derive(Clone, PartialEq)]
+pub struct Invocation {
+    pub program: String,
+    /// What follows `hook run`.
+    pub options: Vec<String>,
+    needs_shell: bool,
+}
+
+impl Invocation {
+    pub fn new(program: String, options: Vec<String>) -> Self {
+        Self { program, options, needs_shell: false }
+    }
+
+    pub fn option(&self, name: &str) -> Option<&str> {
+        self.options.iter().skip_while(|word| *word != name).nth(1).map(String::as_str)
+    }
+}
+
+/// This program, by a path that lasts. One that runs from a cache is copied to the data folder.
+pub fn lasting_program(locations: &Locations) -> Result<String> {
+    let this = paths::of(&std::env::current_exe()?);
+    if !this.split('/').any(|folder| CACHES.iter().any(|cache| folder.starts_with(cache))) {
+        return Ok(this);
+    }
+    let (folder, name) = (locations.data.join("bin"), format!("skillstats{}", std::env::consts::EXE_SUFFIX));
+    let copy = || -> Result<()> {
+        disk::create_private_folder(&locations.data)?;
+        disk::create_private_folder(&folder)?;
+        // A hook may be running the old copy just now, so the new one takes its place in one step.
+        let draft = disk::private_draft(&folder)?.into_temp_path();
+        std::fs::copy(&this, &draft)?;
+        Ok(draft.persist(folder.join(&name))?)
+    };
+    copy().with_context(|| format!("cannot copy skillstats out of its cache, to {}", folder.display()))?;
+    Ok(paths::of(&folder.join(name)))
 }
 
 /// Each settings file that can hold the hook.
@@ -30,10 +70,20 @@ pub fn files(locations: &Locations) -> Vec<(Agent, String)> {
 }
 
 /// Other tools have a `hook run` too, so the program must be skillstats or this very one.
-fn our_program(hook: &Value) -> Option<String> {
-    let [program]: [String; 1] = shlex::split(hook["command"].as_str()?.strip_suffix(ARGUMENTS)?)?.try_into().ok()?;
-    let is_this = || std::env::current_exe().is_ok_and(|this| this == Path::new(&program));
-    (paths::name(&program).starts_with(env!("CARGO_PKG_NAME")) || is_this()).then_some(program)
+fn ours(hook: &Value) -> Option<Invocation> {
+    let command = hook["command"].as_str()?;
+    let invocation = match hook["args"].as_array() {
+        Some(words) => {
+            let options = words.split_at_checked(ARGUMENTS.len()).filter(|(start, _)| *start == ARGUMENTS)?.1;
+            Invocation::new(command.into(), options.iter().filter_map(Value::as_str).map(Into::into).collect())
+        }
+        None => {
+            let [program] = shlex::split(command.strip_suffix(SHELL_ARGUMENTS)?)?.try_into().ok()?;
+            Invocation { program, options: Vec::new(), needs_shell: true }
+        }
+    };
+    let is_this = || std::env::current_exe().is_ok_and(|this| this == Path::new(&invocation.program));
+    (paths::name(&invocation.program).starts_with(env!("CARGO_PKG_NAME")) || is_this()).then_some(invocation)
 }
 
 impl Hook {
@@ -43,36 +93,41 @@ impl Hook {
         if !((hooks.is_null() || hooks.is_object()) && (groups.is_null() || groups.is_array())) {
             return Err(settings_file::refusal(&settings.path, format!("`hooks.{EVENT}` should be a list")));
         }
-        let program = groups
+        let installed = groups
             .as_array()
             .into_iter()
             .flatten()
             .filter_map(|group| group["hooks"].as_array())
             .flatten()
-            .find_map(our_program);
-        Ok(Self { settings, program })
+            .find_map(ours);
+        Ok(Self { settings, installed })
     }
 
     pub fn is_in(path: &str) -> bool {
-        Self::read(path).is_ok_and(|hook| hook.program.is_some())
+        Self::read(path).is_ok_and(|hook| hook.installed.is_some() || hook.comes_with_plugin())
+    }
+
+    pub fn comes_with_plugin(&self) -> bool {
+        let mut plugins = self.settings.json["enabledPlugins"].as_object().into_iter().flatten();
+        plugins.any(|(key, is_on)| key.split('@').next() == Some(env!("CARGO_PKG_NAME")) && *is_on == true)
     }
 
     /// Says whether the file had to change.
-    pub fn install(&mut self, program: &str) -> Result<bool> {
-        if self.program.as_deref() == Some(program) {
+    pub fn install(&mut self, invocation: Invocation) -> Result<bool> {
+        if self.installed.as_ref() == Some(&invocation) {
             return Ok(false);
         }
         self.remove_ours()?;
-        let group =
-            json!({"hooks": [{"type": "command", "command": format!("{}{ARGUMENTS}", shlex::try_quote(program)?)}]});
+        let words: Vec<&str> = ARGUMENTS.into_iter().chain(invocation.options.iter().map(String::as_str)).collect();
+        let group = json!({"hooks": [{"type": "command", "command": invocation.program, "args": words}]});
         self.settings.push(&["hooks", EVENT], group)?;
-        self.program = Some(program.into());
+        self.installed = Some(invocation);
         self.settings.save().map(|()| true)
     }
 
     /// Says whether the file had to change.
     pub fn uninstall(&mut self) -> Result<bool> {
-        if self.program.take().is_none() {
+        if self.installed.take().is_none() {
             return Ok(false);
         }
         self.remove_ours()?;
@@ -87,11 +142,11 @@ impl Hook {
         for (group, hooks) in
             groups.iter().enumerate().rev().filter_map(|(at, group)| Some((at.to_string(), group["hooks"].as_array()?)))
         {
-            let ours: Vec<usize> = (0..hooks.len()).rev().filter(|at| our_program(&hooks[*at]).is_some()).collect();
-            if !ours.is_empty() && ours.len() == hooks.len() {
+            let own: Vec<usize> = (0..hooks.len()).rev().filter(|at| ours(&hooks[*at]).is_some()).collect();
+            if !own.is_empty() && own.len() == hooks.len() {
                 self.settings.remove(&["hooks", EVENT, &group])?;
             } else {
-                ours.iter()
+                own.iter()
                     .try_for_each(|at| self.settings.remove(&["hooks", EVENT, &group, "hooks", &at.to_string()]))?;
             }
         }

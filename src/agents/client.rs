@@ -135,6 +135,11 @@ pub trait Settings: Send + Sync {
         None
     }
 
+    /// Whether an organisation has settings of its own on this machine.
+    fn is_managed(&self) -> bool {
+        false
+    }
+
     /// The settings file that switches every hook off.
     fn hooks_disabled_by(&self) -> Option<&str> {
         None

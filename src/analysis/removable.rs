@@ -41,11 +41,8 @@ impl Removable {
                 }
             }
         }
-        // One that has failed a test is still searched for in its checkout, which may show that it is needed.
-        let is_wanted = |(at, obstacle): &(&Position, &Option<Obstacle>)| {
-            obstacle.is_none() || graph.skills[at.0].checkout.is_some()
-        };
-        let mut wanted: Vec<Position> = obstacles.iter().filter(is_wanted).map(|(at, _)| *at).collect();
+        // One that has failed a test is still searched for, which may show that it is needed.
+        let mut wanted: Vec<Position> = obstacles.keys().copied().collect();
         wanted.sort_unstable();
         let found = stem_search::search(graph, local.inventory, &wanted, &obstacles.keys().copied().collect(), &led);
         let mut mentions = Vec::new();

@@ -9,11 +9,13 @@ use serde_json::json;
 use super::{Console, Options, Status, console};
 use crate::analysis::Rows;
 use crate::eval::runner::{self, Runner};
-use crate::eval::{self, Case, Variant, output};
+use crate::eval::stage::Stage;
+use crate::eval::subjects::{self, Subject, Subjects};
+use crate::eval::{self, Case, SkillPattern, Variant, archive, output};
 use crate::locations::Locations;
 use crate::render::formats::Format;
 use crate::skills::Inventory;
-use crate::{disk, phrase};
+use crate::{disk, paths, phrase};
 
 /// Test that a skill fires on the right prompts and loads the right files
 #[derive(clap::Args)]
@@ -35,7 +37,7 @@ pub struct Arguments {
     /// Also write JUnit XML to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// Record the runs that are missing, which costs money
+    /// Record the runs that are missing or stale, which costs money
     #[arg(long, help_heading = "Recording")]
     run: bool,
     /// The client to drive
@@ -56,7 +58,7 @@ pub struct Arguments {
     /// The time limit for one run
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..), help_heading = "Recording")]
     timeout: u64,
-    /// Start no more runs once this many dollars are spent
+    /// Share this many dollars among the runs
     #[arg(long, value_name = "USD", help_heading = "Recording")]
     max_cost: Option<f64>,
     /// Allow a tool that can change things, such as 'Bash(python3:*)' (repeatable)
@@ -69,13 +71,14 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     ensure!(arguments.max_cost.is_none_or(|cost| cost > 0.0), "--max-cost must be above 0");
     arguments.junit.as_deref().map(disk::check_output).transpose()?;
     let locations = Locations::from_environment()?;
-    let cases = eval::load(&locations.absolute(&arguments.cases), options.skill.first().map(String::as_str))?;
-    let mut inventory = Inventory::discover(&locations);
-    for folder in &options.skills {
-        inventory.add_named_folder(&locations.absolute(folder));
-    }
+    let mut cases = eval::load(&locations.absolute(&arguments.cases), options.skill.first().map(String::as_str))?;
+    let own_files = [&arguments.cases, &arguments.runs].into_iter().chain(&arguments.compare).chain(&arguments.junit);
+    let own_files = own_files.map(|path| locations.absolute(path)).collect();
+    let folders = options.skills.iter().map(|folder| locations.absolute(folder)).collect();
+    let subjects = Subjects::find(Inventory::discover(&locations), &cases, folders, &options.skill, own_files)?;
+    subjects.stamp(&mut cases);
     let grade = |folder: &Path, variants: &[Variant]| {
-        eval::grade(&cases, Path::new(&locations.absolute(folder)), variants, &inventory)
+        eval::grade(&cases, Path::new(&locations.absolute(folder)), variants, &subjects)
     };
     let earlier = arguments.compare.as_ref().map(|folder| grade(folder, &[])).transpose()?;
     let mut models: Vec<Option<&str>> =
@@ -88,9 +91,16 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
         .chain(models.iter().filter(|_| arguments.baseline).map(|model| Variant::new(*model, true)))
         .collect();
     if arguments.run {
-        record(&cases, &variants, Path::new(&locations.absolute(&arguments.runs)), arguments, options)?;
+        record(&cases, &variants, &subjects, arguments, options)?;
     }
     let graded = grade(&arguments.runs, &variants)?;
+    let stale = graded.iter().filter(|graded| graded.stale).count();
+    if stale > 0 {
+        let cases = phrase::count(stale, "case");
+        console::warning(&format!(
+            "the runs of {cases} are stale: the skill has changed since. --run records them again"
+        ));
+    }
     let (summaries, regressions) =
         (eval::summarise(&graded), earlier.map(|earlier| eval::regressions(&graded, &earlier)));
     if let Some(file) = &arguments.junit {
@@ -98,6 +108,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     }
     if console.format == Format::Junit {
         console.bytes(output::junit(&graded, &summaries).as_bytes())?;
+    } else if console.format == Format::Github {
+        console.bytes(output::github(&graded, &summaries, &paths::of(&arguments.cases)).as_bytes())?;
     } else {
         let page = output::terminal(&graded, &summaries, regressions.as_deref(), console.width);
         console.show(|| Rows::of(&graded), &json!({"variants": summaries, "regressions": regressions}), || Ok(page))?;
@@ -105,22 +117,41 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     Ok(Status::problems_if(!summaries.iter().all(|summary| summary.meets(arguments.threshold))))
 }
 
-fn record(cases: &[Case], variants: &[Variant], folder: &Path, arguments: &Arguments, options: &Options) -> Result<()> {
-    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    let expected = cases
-        .iter()
-        .flat_map(Case::skills)
-        .filter(|(skill, times)| !skill.is_glob() && *times.start() > 0)
-        .map(|(skill, _)| skill.as_str().to_owned());
-    let skills = if options.skill.is_empty() {
-        BTreeSet::from_iter(expected).into_iter().collect()
-    } else {
-        options.skill.clone()
-    };
+/// What `--skill` names, or else the skills that the cases expect, or else those that were pointed out.
+fn switched_off<'a>(cases: &[Case], subjects: &'a Subjects, options: &Options) -> Result<Vec<Subject<'a>>> {
+    let asked: Vec<SkillPattern> = options.skill.iter().map(|name| SkillPattern::new(name)).collect::<Result<_>>()?;
+    let expected = cases.iter().flat_map(Case::skills).filter(|(skill, times)| !skill.is_glob() && *times.start() > 0);
+    let patterns: Vec<&SkillPattern> =
+        if asked.is_empty() { expected.map(|(skill, _)| skill).collect() } else { asked.iter().collect() };
+    let mut skills = subjects.available();
+    skills.retain(|skill| match patterns.is_empty() {
+        true => subjects.is_named(skill.1),
+        false => patterns.iter().any(|pattern| subjects::is_called(*skill, pattern)),
+    });
     ensure!(
-        !arguments.baseline || !skills.is_empty(),
-        "these cases do not name the skill that a baseline should switch off; add --skill NAME"
+        !skills.is_empty(),
+        "a baseline needs a skill to switch off, and none was found; name it with --skill, or give its folder with --skills"
     );
+    Ok(skills)
+}
+
+fn record(
+    cases: &[Case],
+    variants: &[Variant],
+    subjects: &Subjects,
+    arguments: &Arguments,
+    options: &Options,
+) -> Result<()> {
+    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    let folder = &PathBuf::from(subjects.inventory.locations().absolute(&arguments.runs));
+    let stage = Stage::new(subjects, &arguments.allow_tool, &[])?;
+    let without_skills = || Stage::new(subjects, &arguments.allow_tool, &switched_off(cases, subjects, options)?);
+    let baseline_stage = arguments.baseline.then(without_skills).transpose()?;
+    if let Some((earlier, moved)) = archive::move_stale(cases, variants, folder)? {
+        let earlier = arguments.runs.join(earlier.strip_prefix(folder)?);
+        let (runs, earlier) = (phrase::count(moved, "stale run"), earlier.display());
+        console::note(&format!("the skill has changed. Kept {runs} for --compare {earlier}"));
+    }
     ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::SeqCst)).context("cannot watch for Ctrl-C")?;
     let jobs = runner::jobs(cases, variants, arguments.repeat.map(Into::into), folder);
     let limit = arguments.max_cost.map_or("no --max-cost".into(), |cost| format!("stopping at ${cost}"));
@@ -129,11 +160,11 @@ fn record(cases: &[Case], variants: &[Variant], folder: &Path, arguments: &Argum
     bar.tick();
     let runner = Runner {
         client: &arguments.claude,
-        extra_tools: &arguments.allow_tool,
+        stage: &stage,
+        baseline_stage: baseline_stage.as_ref(),
         time_limit: Duration::from_secs(arguments.timeout),
         max_cost: arguments.max_cost,
         at_once: arguments.jobs.into(),
-        skills,
         is_interrupted: &IS_INTERRUPTED,
     };
     let left = runner.record_all(jobs, move || bar.inc(1))?;

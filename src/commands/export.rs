@@ -15,16 +15,16 @@ use crate::render::terminal::Page;
 pub struct Arguments {
     /// The folder to write to, which many machines may share
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// The name to export under [default: a hash of this host and home folder]
     #[arg(long, value_name = "NAME", value_parser = machine)]
-    machine: Option<String>,
+    pub(super) machine: Option<String>,
     /// Keep whole paths, which usually spell your user name
     #[arg(long)]
-    full_paths: bool,
+    pub(super) full_paths: bool,
 }
 
-fn machine(name: &str) -> Result<String, &'static str> {
+pub(super) fn machine(name: &str) -> Result<String, &'static str> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     if is_plain { Ok(name.into()) } else { Err("start with a letter, and use only letters, digits, `-`, `_` and `.`") }

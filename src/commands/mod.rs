@@ -87,7 +87,8 @@ impl Status {
 fn run(Cli { command, options }: Cli, console: &mut Console) -> Result<Status> {
     let options = &options;
     let is_offered = match console.format {
-        Format::Github | Format::Sarif => matches!(command, Some(Command::Lint(_))),
+        Format::Github => matches!(command, Some(Command::Lint(_) | Command::Eval(_))),
+        Format::Sarif => matches!(command, Some(Command::Lint(_))),
         Format::Junit => matches!(command, Some(Command::Eval(_))),
         _ => true,
     };

@@ -18,6 +18,8 @@ pub struct Case {
     pub checks: Vec<Check>,
     /// A trigger query is run three times and goes by how often it fires. Others must pass every run.
     pub is_trigger_query: bool,
+    /// Of the skills that it tests, as they are now, if any is on this disk.
+    pub skills_hash: Option<String>,
 }
 
 pub enum Check {
@@ -31,6 +33,8 @@ pub enum Check {
     Mentions(String, bool),
     Matches(fancy_regex::Regex),
     MaxWords(usize),
+    MaxErrors(u64),
+    MaxOutputTokens(u64),
     UsesTool {
         tool: String,
         input: Option<fancy_regex::Regex>,
@@ -95,7 +99,7 @@ impl Case {
             )
         };
         let name = name.map(slug).filter(|name| !name.is_empty()).unwrap_or_else(from_prompt);
-        Self { name, prompt: prompt.into(), checks, is_trigger_query: false }
+        Self { name, prompt: prompt.into(), checks, is_trigger_query: false, skills_hash: None }
     }
 
     pub fn prompt_hash(&self) -> String {

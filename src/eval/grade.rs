@@ -7,19 +7,21 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::case::{Case, Check, SkillPattern, Times};
+use super::archive::EARLIER;
+use super::case::{Case, Check};
+use super::checks::{Evidence, Judged};
 use super::run::{Run, Variant};
+use super::subjects::Subjects;
 use crate::agents::client::Thoroughness;
-use crate::events::{self, Event};
+use crate::events;
 use crate::history::{self, Plan, Source};
-use crate::skills::Inventory;
-use crate::words::{Kind, words};
-use crate::{paths, phrase};
+use crate::paths;
+use crate::words::words;
 
 words!(Status { Pass = "pass", Skipped = "skipped", Fail = "fail", Error = "error" });
 
 /// One case under one variant, over all its runs.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Graded {
     pub case: String,
     pub prompt: String,
@@ -32,145 +34,29 @@ pub struct Graded {
     pub skipped_checks: u64,
     /// Every skill that was activated.
     pub fired: BTreeSet<String>,
+    /// Every skill that was chosen and failed to load.
+    pub not_loaded: BTreeSet<String>,
     pub problems: BTreeSet<String>,
+    /// Its skills have changed since a run was recorded.
+    pub stale: bool,
     pub cost_usd: f64,
     pub tokens: u64,
+    /// Of whole runs, so that a baseline can be set beside them.
+    pub tool_errors: u64,
+    pub output_tokens: Option<u64>,
     /// For each check on a skill in each run: whether it should have fired, and whether it did.
     #[serde(skip)]
     pub triggers: Vec<(bool, bool)>,
 }
 
-impl Default for Graded {
+impl Default for Status {
+    /// Nothing passes without a run.
     fn default() -> Self {
-        let (case, prompt, variant, fired, problems, triggers) = Default::default();
-        Self {
-            case,
-            prompt,
-            variant,
-            baseline: false,
-            status: Status::Error,
-            runs: 0,
-            passed: 0,
-            errors: 0,
-            skipped_checks: 0,
-            fired,
-            problems,
-            cost_usd: 0.0,
-            tokens: 0,
-            triggers,
-        }
+        Self::Error
     }
-}
-
-struct Evidence<'a> {
-    run: Run,
-    events: Vec<Event<'a>>,
 }
 
 type RunsByCase<'a> = BTreeMap<&'a str, Vec<Evidence<'a>>>;
-
-enum Judged {
-    Held,
-    Broken(String),
-    Skipped,
-}
-
-fn within(count: usize, times: &Times, subject: &str, verb: &str) -> Judged {
-    match count as u64 {
-        count if times.contains(&count) => Judged::Held,
-        0 => Judged::Broken(format!("{subject} was not {verb}")),
-        count => Judged::Broken(format!("{subject} was {verb} {}", phrase::count(count, "time"))),
-    }
-}
-
-impl Evidence<'_> {
-    fn activations(&self) -> impl Iterator<Item = &Event<'_>> {
-        self.events.iter().filter(|event| event.seen.kind == Kind::Activation && event.seen.outcome.happened())
-    }
-
-    fn count(&self, skill: &SkillPattern) -> usize {
-        self.activations()
-            .filter(|event| {
-                skill.matches(&event.skill.name) || event.seen.name.as_ref().is_some_and(|asked| skill.matches(asked))
-            })
-            .count()
-    }
-
-    fn judge(&self, check: &Check, case: &Case) -> Judged {
-        let answer = self.run.summary.answer.as_deref().unwrap_or_default();
-        let holds = |is_true: bool, problem: String| if is_true { Judged::Held } else { Judged::Broken(problem) };
-        match check {
-            // A typed skill leaves no trace in a stream.
-            Check::Activates(skill, _)
-                if self.count(skill) == 0
-                    && case
-                        .prompt
-                        .strip_prefix('/')
-                        .and_then(|typed| typed.split_whitespace().next())
-                        .is_some_and(|typed| skill.matches(typed)) =>
-            {
-                Judged::Skipped
-            }
-            Check::Activates(skill, times) => within(self.count(skill), times, skill.as_str(), "activated"),
-            Check::Loads { kind, file, times } => {
-                let is_load = |event: &&Event| {
-                    event.seen.outcome.happened()
-                        && kind.map_or(event.seen.kind.loads(), |kind| kind == event.seen.kind)
-                };
-                let expected: Vec<_> =
-                    case.skills().filter(|(_, times)| *times.start() > 0).map(|(skill, _)| skill).collect();
-                let is_named = |event: &&Event| {
-                    let is_expected =
-                        expected.is_empty() || expected.iter().any(|skill| skill.matches(&event.skill.name));
-                    event.file.is_some_and(|own| {
-                        (is_expected && file.matches(own))
-                            || (!file.as_str().starts_with('*') && file.matches(&format!("{}/{own}", event.skill.name)))
-                    })
-                };
-                within(
-                    self.events.iter().filter(is_load).filter(is_named).count(),
-                    times,
-                    file.as_str(),
-                    kind.map_or("loaded", Kind::as_str),
-                )
-            }
-            Check::Mentions(text, is_wanted) => holds(
-                answer.to_lowercase().contains(&text.to_lowercase()) == *is_wanted,
-                format!("the answer {} `{text}`", if *is_wanted { "lacks" } else { "mentions" }),
-            ),
-            Check::Matches(pattern) => {
-                holds(pattern.is_match(answer).unwrap_or(false), format!("the answer does not match `{pattern}`"))
-            }
-            Check::MaxWords(limit) => {
-                holds(answer.split_whitespace().count() <= *limit, format!("the answer is over {limit} words"))
-            }
-            Check::UsesTool { tool, input, times } => {
-                let mut calls = self
-                    .run
-                    .summary
-                    .calls
-                    .iter()
-                    .filter(|(name, _)| name == tool)
-                    .map(|(_, json)| input.as_ref().map_or(Ok(true), |input| input.is_match(json)));
-                let subject = input.as_ref().map_or(tool.clone(), |input| format!("{tool} with `{input}`"));
-                match calls.try_fold(0, |count, is_match| is_match.map(|is_match| count + usize::from(is_match))) {
-                    Ok(count) => within(count, times, &subject, "called"),
-                    Err(error) => Judged::Broken(format!("{subject} could not be checked: {error}")),
-                }
-            }
-            Check::Unjudged => Judged::Skipped,
-        }
-    }
-
-    /// A skill that the client lacked cannot fire, so its silence proves nothing.
-    fn lacking(&self, case: &Case) -> Option<String> {
-        let offered = self.run.summary.offered.as_ref()?;
-        let mut unseen = case.skills().filter(|(skill, _)| !skill.is_glob() && self.count(skill) == 0);
-        unseen
-            .find(|(skill, _)| !offered.iter().any(|name| skill.matches(name)))
-            .map(|(skill, _)| format!("the client had no skill called {}", skill.as_str()))
-    }
-}
 
 fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
     let (name, prompt, baseline) = (case.name.clone(), case.prompt.clone(), variant.is_baseline);
@@ -180,7 +66,12 @@ fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
     for evidence in runs {
         (graded.cost_usd, graded.tokens) =
             (graded.cost_usd + evidence.run.summary.cost, graded.tokens.saturating_add(evidence.run.summary.tokens));
-        if let Some(fault) = evidence.run.fault(case).or_else(|| evidence.lacking(case).filter(|_| !baseline)) {
+        graded.stale |= evidence.run.is_stale(case);
+        graded.tool_errors += evidence.run.errors();
+        graded.output_tokens =
+            graded.output_tokens.into_iter().chain(evidence.run.summary.output_tokens).reduce(u64::saturating_add);
+        graded.not_loaded.extend(evidence.failed_to_load().map(|(name, _)| name.into()));
+        if let Some(fault) = evidence.run.fault(case).or_else(|| evidence.unfit(case).filter(|_| !baseline)) {
             graded.errors += 1;
             graded.problems.insert(fault);
             continue;
@@ -191,7 +82,8 @@ fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
             let judged = evidence.judge(check, case);
             match (check, &judged) {
                 (_, Judged::Skipped) => skipped += 1,
-                (Check::Activates(skill, times), _) => {
+                // A check that allows either has no right answer.
+                (Check::Activates(skill, times), _) if *times.start() > 0 || *times.end() == 0 => {
                     graded.triggers.push((*times.end() > 0, evidence.count(skill) > 0))
                 }
                 (Check::UsesTool { tool, times, .. }, _) if tool == "Skill" => {
@@ -227,19 +119,26 @@ fn grade_case(case: &Case, variant: &Variant, runs: &[Evidence]) -> Graded {
 }
 
 /// Grades every variant found in `folder`, and those that were asked for even if they have no runs.
-pub fn grade(cases: &[Case], folder: &Path, asked: &[Variant], base: &Inventory) -> Result<Vec<Graded>> {
+pub fn grade(cases: &[Case], folder: &Path, asked: &[Variant], subjects: &Subjects) -> Result<Vec<Graded>> {
     ensure!(folder.is_dir(), "there is no folder {}. Add --run to record runs there", folder.display());
-    let gathered = history::gather(base, &Plan::Only(vec![folder.into()]), Thoroughness::Prefiltered, 0, &())?;
+    let gathered =
+        history::gather(&subjects.inventory, &Plan::Only(vec![folder.into()]), Thoroughness::Prefiltered, 0, &())?;
     let (root, inventory) = (paths::of(folder), &gathered.inventory);
+    let skills = subjects.available();
     let names: BTreeSet<&str> = cases.iter().map(|case| case.name.as_str()).collect();
     let logs: Vec<_> = gathered.sources.iter().flat_map(Source::present).collect();
     let evidence = logs.par_iter().filter_map(|(file, transcript)| {
         let path = paths::of(&file.path);
-        let (variant, name) = Variant::of_log(paths::below(&path, &root)?);
+        let (variant, name) =
+            Variant::of_log(paths::below(&path, &root).filter(|own| own.split('/').next() != Some(EARLIER))?);
         Some((
             variant,
             *names.get(name)?,
-            Evidence { run: Run::read(&file.path), events: events::derive(&[transcript], inventory).events },
+            Evidence {
+                run: Run::read(&file.path),
+                events: events::derive(&[transcript], inventory).events,
+                skills: &skills,
+            },
         ))
     });
     let mut by_variant: BTreeMap<(bool, String), (Variant, RunsByCase)> = BTreeMap::new();

@@ -1,10 +1,11 @@
-//! Results as a matrix of prompts by model, and as JUnit XML.
+//! Results as a matrix of prompts by model, as JUnit XML, and as annotations for GitHub.
 
 use askama::filters::{Html, escape};
 
 use super::{Graded, Regression, Status, Summary};
 use crate::phrase::{self, count};
 use crate::render::escape::{fit, printable};
+use crate::render::github::annotation;
 use crate::render::terminal::{BAD, BOLD, Cell, DIM, GOOD, Grid, PLAIN, Page, WARNING};
 
 fn cell(graded: &Graded) -> Cell {
@@ -14,9 +15,15 @@ fn cell(graded: &Graded) -> Cell {
     }
     if graded.status == Status::Fail {
         let fired = phrase::some_of(&Vec::from_iter(&graded.fired), 2);
-        text += &format!(" ({} fired)", if fired.is_empty() { "none" } else { &fired });
+        text += &match graded.not_loaded.first().filter(|_| fired.is_empty()) {
+            Some(skill) => format!(" ({skill} did not load)"),
+            None => format!(" ({} fired)", if fired.is_empty() { "none" } else { &fired }),
+        };
     } else if graded.status == Status::Pass && graded.skipped_checks > 0 {
         text += &format!(" ({} skipped)", graded.skipped_checks);
+    }
+    if graded.stale {
+        text += ", stale";
     }
     Cell::styled(if graded.baseline { DIM } else { [GOOD, DIM, BAD, WARNING][graded.status as usize] }, text)
 }
@@ -40,6 +47,8 @@ pub fn terminal(graded: &[Graded], summaries: &[Summary], regressions: Option<&[
     total("recall", &|summary| share(summary.recall));
     total("cost", &|summary| format!("${:.2}", summary.cost_usd));
     total("tokens", &|summary| phrase::rounded(summary.tokens));
+    total("output tokens", &|summary| summary.output_tokens.map_or("-".into(), phrase::rounded));
+    total("tool errors", &|summary| phrase::number(summary.tool_errors));
     page.grid(&grid);
     page.blank();
     for failed in graded
@@ -66,6 +75,29 @@ pub fn terminal(graded: &[Graded], summaries: &[Summary], regressions: Option<&[
         });
     }
     page
+}
+
+/// `file` holds the cases.
+pub fn github(graded: &[Graded], summaries: &[Summary], file: &str) -> String {
+    let mut lines = String::new();
+    for case in graded.iter().filter(|graded| !graded.baseline) {
+        let (title, place) = (format!("{} ({})", case.case, case.variant), Some((file, 1)));
+        if case.status > Status::Skipped {
+            lines += &annotation("error", place, &title, &Vec::from_iter(case.problems.iter().cloned()).join("; "));
+        }
+        if case.stale {
+            lines += &annotation("warning", place, &title, "its runs are stale: the skill has changed since");
+        }
+    }
+    for Summary { variant, passed, failed, errors, .. } in summaries {
+        lines += &annotation(
+            "notice",
+            None,
+            variant,
+            &format!("{passed} of {} passed", count(passed + failed + errors, "case")),
+        );
+    }
+    lines
 }
 
 pub fn junit(graded: &[Graded], summaries: &[Summary]) -> String {

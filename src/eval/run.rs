@@ -11,7 +11,7 @@ use crate::agents::jsonl::lines::Blocks;
 use crate::agents::jsonl::recover::parse_line;
 use crate::agents::stream::Summary;
 
-/// Lines of this type are ours: the prompt that was sent, and how the client ended if badly.
+/// Lines of this type are ours: the prompt that was sent, the skills as they were, and how the client ended if badly.
 pub const OWN_RECORD: &str = "skillstats";
 const BASELINE: &str = "baseline";
 
@@ -31,10 +31,14 @@ impl Variant {
         if self.is_baseline { format!("{model}, skill off") } else { model }
     }
 
-    /// `[MODEL/][baseline/]CASE.N.jsonl`
-    pub fn log(&self, folder: &Path, case: &Case, number: usize) -> PathBuf {
+    /// `[MODEL/][baseline/]`
+    pub fn folder(&self, runs: &Path) -> PathBuf {
         let folders = self.model.as_deref().map(slug).into_iter().chain(self.is_baseline.then(|| BASELINE.into()));
-        folder.join(folders.collect::<PathBuf>()).join(format!("{}.{number}.jsonl", case.name))
+        runs.join(folders.collect::<PathBuf>())
+    }
+
+    pub fn log(&self, runs: &Path, case: &Case, number: usize) -> PathBuf {
+        self.folder(runs).join(format!("{}.{number}.jsonl", case.name))
     }
 
     /// The variant and case name that a log's path within its folder spells.
@@ -53,6 +57,7 @@ pub struct Run {
     pub summary: Summary,
     failure: Option<String>,
     prompt_hash: Option<String>,
+    skills_hash: Option<String>,
 }
 
 impl Run {
@@ -84,8 +89,24 @@ impl Run {
         if record["type"] == OWN_RECORD {
             let text = |field: &str| record[field].as_str().map(str::to_owned);
             self.prompt_hash = self.prompt_hash.take().or(text("prompt"));
+            self.skills_hash = self.skills_hash.take().or(text("skills"));
             self.failure = self.failure.take().or(text("failure"));
         }
+    }
+
+    /// The tool calls that failed.
+    pub fn errors(&self) -> u64 {
+        self.summary.calls.iter().filter(|call| call.failure.is_some()).count() as u64
+    }
+
+    /// Whether the case's skills have changed since.
+    pub fn is_stale(&self, case: &Case) -> bool {
+        self.skills_hash.as_ref().zip(case.skills_hash.as_ref()).is_some_and(|(then, now)| then != now)
+    }
+
+    /// As [`Self::is_stale`], or it is a run of ours that does not say how the skills were.
+    pub fn may_be_stale(&self, case: &Case) -> bool {
+        self.prompt_hash.is_some() && case.skills_hash.is_some() && self.skills_hash != case.skills_hash
     }
 
     /// Why this run says nothing about its case.

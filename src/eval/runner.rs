@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::json;
 
+use super::budget::Budget;
 use super::case::Case;
 use super::run::{OWN_RECORD, Run, Variant};
+use super::stage::Stage;
 
-/// These change nothing.
-const SAFE_TOOLS: [&str; 4] = ["Skill", "Read", "Glob", "Grep"];
 const MAX_LOG_BYTES: u64 = 256 << 20;
 
 pub struct Job<'a> {
@@ -26,12 +26,11 @@ pub struct Job<'a> {
 
 pub struct Runner<'a> {
     pub client: &'a Path,
-    pub extra_tools: &'a [String],
+    pub stage: &'a Stage,
+    pub baseline_stage: Option<&'a Stage>,
     pub time_limit: Duration,
     pub max_cost: Option<f64>,
     pub at_once: usize,
-    /// What a baseline switches off.
-    pub skills: Vec<String>,
     pub is_interrupted: &'a AtomicBool,
 }
 
@@ -57,19 +56,23 @@ fn stop(child: &mut Child) {
 impl Runner<'_> {
     /// Records jobs until they are done or the money is spent. Returns how many were left.
     pub fn record_all(&self, jobs: Vec<Job>, on_done: impl Fn() + Sync) -> Result<usize> {
-        let state = Mutex::new((jobs.into_iter(), 0.0));
+        // The jobs to come, the money, and how many runs are under way.
+        let state = Mutex::new((jobs.into_iter(), Budget::new(self.max_cost), 0));
         let lock = || state.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let next = || {
-            let (jobs, spent) = &mut *lock();
-            let budget = self.max_cost.map(|most| most - *spent);
-            let may_start = !self.is_interrupted.load(Ordering::SeqCst) && budget.is_none_or(|budget| budget > 0.0);
-            Some((may_start.then(|| jobs.next())??, budget))
+            let (jobs, budget, under_way) = &mut *lock();
+            let starting = Some(jobs.len().min(self.at_once - *under_way)).filter(|starting| *starting > 0)?;
+            let share = budget.promise(starting).filter(|_| !self.is_interrupted.load(Ordering::SeqCst))?;
+            *under_way += 1;
+            Some((jobs.next()?, share))
         };
         let work = || -> Result<()> {
-            while let Some((job, budget)) = next() {
-                self.record(&job, budget)?;
-                let cost = Run::read(&job.log).summary.cost;
-                lock().1 += cost;
+            while let Some((job, share)) = next() {
+                self.record(&job, share.0)?;
+                let summary = Run::read(&job.log).summary;
+                let (_, budget, under_way) = &mut *lock();
+                budget.settle(share, summary.answer.map(|_| summary.cost));
+                *under_way -= 1;
                 on_done();
             }
             Ok(())
@@ -84,9 +87,6 @@ impl Runner<'_> {
     }
 
     fn command(&self, variant: &Variant, budget: Option<f64>) -> Command {
-        let allowed: Vec<&str> = SAFE_TOOLS.into_iter().chain(self.extra_tools.iter().map(String::as_str)).collect();
-        let tools: Vec<&str> = allowed.iter().filter_map(|rule| rule.split('(').next()).collect();
-        let mut settings = json!({"disableAllHooks": true});
         let mut command = Command::new(self.client);
         command.args([
             "--print",
@@ -96,18 +96,13 @@ impl Runner<'_> {
             "--no-session-persistence",
             "--strict-mcp-config",
         ]);
-        command.args(["--tools", &tools.join(","), "--allowedTools", &allowed.join(",")]);
+        command.args(&self.baseline_stage.filter(|_| variant.is_baseline).unwrap_or(self.stage).arguments);
         command.args(variant.model.iter().flat_map(|model| ["--model", model]));
-        command
-            .args(budget.iter().flat_map(|budget| ["--max-budget-usd".into(), format!("{:.4}", budget.max(0.0001))]));
-        if variant.is_baseline {
-            self.skills.iter().for_each(|skill| settings["skillOverrides"][skill] = "off".into());
-            command.args([
-                "--disallowedTools",
-                &self.skills.iter().map(|skill| format!("Skill({skill})")).collect::<Vec<_>>().join(","),
-            ]);
-        }
-        command.args(["--settings", &settings.to_string()]);
+        command.args(
+            budget
+                .iter()
+                .flat_map(|budget| ["--max-budget-usd".into(), format!("{:.4}", (budget * 1e4 + 1e-6).floor() / 1e4)]),
+        );
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command
@@ -117,7 +112,8 @@ impl Runner<'_> {
         let folder = job.log.parent().unwrap_or(&job.log);
         let draft = fs::create_dir_all(folder).and_then(|()| tempfile::NamedTempFile::new_in(folder));
         let mut log = draft.with_context(|| format!("cannot write in {}", folder.display()))?;
-        writeln!(log, "{}", json!({"type": OWN_RECORD, "prompt": job.case.prompt_hash()}))?;
+        let skills = job.case.skills_hash.as_ref().filter(|_| !job.variant.is_baseline);
+        writeln!(log, "{}", json!({"type": OWN_RECORD, "prompt": job.case.prompt_hash(), "skills": skills}))?;
         // Files and not pipes, so that a client that reads or writes nothing cannot block us.
         let (mut prompt, complaints) = (tempfile::tempfile()?, tempfile::NamedTempFile::new()?);
         prompt.write_all(job.case.prompt.as_bytes())?;

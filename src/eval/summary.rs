@@ -18,6 +18,8 @@ pub struct Summary {
     pub recall: Option<f64>,
     pub cost_usd: f64,
     pub tokens: u64,
+    pub tool_errors: u64,
+    pub output_tokens: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +55,8 @@ pub fn summarise(graded: &[Graded]) -> Vec<Summary> {
             recall: share(triggers((true, false))),
             cost_usd: own.iter().map(|graded| graded.cost_usd).sum(),
             tokens: own.iter().map(|graded| graded.tokens).fold(0, u64::saturating_add),
+            tool_errors: own.iter().map(|graded| graded.tool_errors).sum(),
+            output_tokens: own.iter().filter_map(|graded| graded.output_tokens).reduce(u64::saturating_add),
         }
     };
     graded.iter().take_while(|other| other.case == graded[0].case).map(summary).collect()

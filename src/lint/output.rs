@@ -60,17 +60,11 @@ pub fn terminal(linted: &Linted, shows_notes: bool, width: usize, locations: &Lo
 }
 
 pub fn github(findings: &[Finding], locations: &Locations) -> String {
-    let data = |text: &str| printable(text).replace('%', "%25");
     let line = |finding: &Finding| {
         let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.as_str() };
-        let file = data(&shown_path(finding, locations)).replace(':', "%3A").replace(',', "%2C");
-        let place =
-            if file.is_empty() { String::new() } else { format!("file={file},line={},", finding.line.unwrap_or(1)) };
-        format!(
-            "::{level} {place}title={}::{}\n",
-            finding.rule,
-            data(&format!("{}: {}", finding.message, finding.cure))
-        )
+        let file = shown_path(finding, locations);
+        let place = (!file.is_empty()).then(|| (&*file, finding.line.unwrap_or(1)));
+        crate::render::github::annotation(level, place, finding.rule, &format!("{}: {}", finding.message, finding.cure))
     };
     findings.iter().map(line).collect()
 }

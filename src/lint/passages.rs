@@ -22,6 +22,18 @@ pub static TO_BE_MADE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:es?|ing|ten)|sav(?:e[sd]?|ing)|append(?:s|ed)?|outputs?|generat(?:e[sd]?|ing)|produce[sd]?|stored?|record(?:ed)?)\b|生成|创建|写入|保存|输出|作成").unwrap()
 });
 
+/// Words that send the reader to a file.
+pub static SENDS_TO: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\b(?:see|read|follow|consult|refer|open|load|check|use|run|in)\b").unwrap());
+
+/// The paragraph or item of a list that a line is in, up to and with that line.
+pub fn paragraph_to(text: &str, line: usize) -> String {
+    static STARTS_ITEM: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*(?:[-*+|#]|\d+\.)").unwrap());
+    let lines: Vec<&str> = text.lines().take(line).collect();
+    let start = lines.iter().rposition(|line| line.trim().is_empty() || STARTS_ITEM.is_match(line));
+    lines[start.unwrap_or(0)..].join(" ")
+}
+
 pub fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
     let (mut open, mut introduction, mut heading): (Option<(&str, &str)>, &str, &str) = (None, "", "");
     text.lines().zip(1..).map(move |(text, number)| {

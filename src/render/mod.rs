@@ -3,6 +3,7 @@
 pub mod charts;
 pub mod escape;
 pub mod formats;
+pub mod github;
 pub mod report;
 pub mod terminal;
 

@@ -61,7 +61,10 @@ impl Inventory {
                 (None, None) => false,
             };
             if is_too_deep {
-                self.strays.insert(Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                let is_left_out = plugin.as_ref().is_some_and(|(_, plugin)| plugins::picks_its_skills(plugin));
+                self.strays.extend(
+                    (!is_left_out).then(|| Stray { path: format!("{skill}/{MANIFEST}"), kind: StrayKind::TooDeep }),
+                );
                 if plugin.is_none() {
                     continue;
                 }
@@ -142,7 +145,11 @@ impl Inventory {
         for folder in skills {
             let relative = paths::below(&folder, &holder.path).unwrap_or_default();
             if relative.split('/').count() > holder.depth {
-                self.strays.insert(Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep });
+                // In a folder that agents share, it may be meant for another.
+                let is_shared = agent.facts().project_folders[1..].contains(&paths::name(config));
+                self.strays.extend(
+                    (!is_shared).then(|| Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep }),
+                );
                 continue;
             }
             let shape = identity::shape_of(&folder, &self.layout).filter(|shape| shape.folder == folder);

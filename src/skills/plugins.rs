@@ -31,6 +31,11 @@ pub(super) fn loads(agent: Agent, plugin: &Plugin, folder: &str) -> bool {
     holders.any(|holder| plugin.skill_folders.iter().any(|listed| listed == holder))
 }
 
+/// Whether its manifest names skills one by one, so that any other was left out on purpose.
+pub(super) fn picks_its_skills(plugin: &Plugin) -> bool {
+    plugin.skill_folders.iter().filter(|folder| std::path::Path::new(folder).join(MANIFEST).is_file()).count() > 1
+}
+
 impl Inventory {
     /// Adds one copy of a plugin. A copy that is not the current one adds no skill of its own.
     pub(super) fn add_plugin(&mut self, agent: Agent, plugin: Plugin) {
@@ -43,8 +48,7 @@ impl Inventory {
             {
                 if !loads(agent, &plugin, &folder) {
                     self.strays.extend(
-                        plugin
-                            .is_current
+                        (plugin.is_current && !picks_its_skills(&plugin))
                             .then(|| Stray { path: format!("{folder}/{MANIFEST}"), kind: StrayKind::TooDeep }),
                     );
                     continue;

@@ -87,7 +87,10 @@ impl SkillSearch {
     }
 
     fn at(&self, way: &[&Folder], folder: &Folder, entry: &Entry) -> Vec<Found> {
-        if entry.kind.is_none() && (way.len() == 1 || paths::name(&folder.path) == "skills") {
+        // At the top of a repository that has a `skills` folder, a link is something else.
+        let holds_skills =
+            || way.len() == 1 && folder.entries.iter().all(|other| other.name != "skills" && other.name != ".git");
+        if entry.kind.is_none() && (paths::name(&folder.path) == "skills" || holds_skills()) {
             return vec![Found::Stray(Stray { path: folder.path_of(entry), kind: StrayKind::BrokenLink })];
         }
         let leads_back = |target: &String| folders::leads_back(target, way.iter().copied());

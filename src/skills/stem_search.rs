@@ -2,21 +2,24 @@
 //!
 //! It knows nothing of paths, links or syntax, so it does not share the reference graph's blind spots.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
 use regex::Regex;
 
 use super::references::{Content, Graph, SkillFiles};
+use super::roles::Role;
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
 
 /// A checkout with more files than this, or with a longer text, cannot be searched in full.
 const MAX_CHECKOUT_FILES: usize = 200_000;
+const FEW_SKILLS: usize = 3;
 const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 /// A skill's position in the graph, and a file's in that skill's listing.
@@ -27,7 +30,8 @@ pub type Position = (usize, usize);
 pub struct Found {
     /// A text that has its stem, other than an orphan.
     pub named_in: Option<String>,
-    /// Code or settings in its checkout that have its whole path, from the skill's folder on.
+    /// Code or settings that use it: they have its path from the skill's folder on, or are a test or
+    /// a script of the checkout and have a name that is too unusual for chance.
     pub path_in: Option<String>,
     /// A readme that tells people to run it.
     pub run_in: Option<String>,
@@ -50,6 +54,13 @@ fn stem_of(file: &str) -> String {
 
 fn name_of(skill: &SkillFiles) -> String {
     plain(identity::unprefixed(&skill.identity.name))
+}
+
+/// A file at the top of its skill gets a text that nothing has.
+fn folder_of(file: &str) -> String {
+    Some(paths::parent(file))
+        .filter(|folder| !folder.is_empty())
+        .map_or("\0".into(), |folder| plain(&format!("{folder}/")))
 }
 
 fn path_of(skill: &SkillFiles, file: &str) -> String {
@@ -80,6 +91,8 @@ struct Stems {
     numbers: HashMap<String, usize>,
     /// Those that are names of skills.
     skill_names: HashSet<usize>,
+    /// Those that are folders, such as `assets/`.
+    folders: HashSet<usize>,
 }
 
 #[derive(Default)]
@@ -123,6 +136,8 @@ struct Seen {
     orphans: HashMap<usize, Vec<Position>>,
     /// The first file of code or settings that has each stem or path.
     programs: HashMap<usize, String>,
+    /// The same for scripts and the skill's own tests.
+    scripts: HashMap<usize, String>,
     /// The first readme that has each in a command.
     commands: HashMap<usize, String>,
     /// Each link by its target.
@@ -131,6 +146,12 @@ struct Seen {
 }
 
 impl Seen {
+    fn add_script(&mut self, stems: &HashSet<usize>, name: impl Fn() -> String) {
+        for stem in stems {
+            self.scripts.entry(*stem).or_insert_with(&name);
+        }
+    }
+
     fn add_readme(&mut self, path: &Path, stems: &Stems, name: &str) {
         for stem in stems.in_text(&commands_in(&disk::read_text(path).unwrap_or_default())).all {
             self.commands.entry(stem).or_insert_with(|| name.into());
@@ -160,12 +181,15 @@ pub fn search(
     let mut texts: Vec<String> = wanted.iter().map(|position| stem_of(&resource(*position).file)).collect();
     texts.extend(wanted.iter().map(|(skill, _)| name_of(&graph.skills[*skill])));
     texts.extend(wanted.iter().map(|position| path_of(&graph.skills[position.0], &resource(*position).file)));
+    let folder_texts: Vec<String> = wanted.iter().map(|position| folder_of(&resource(*position).file)).collect();
+    texts.extend(folder_texts.iter().cloned());
     texts.sort_unstable();
     texts.dedup();
     let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
     let numbers: HashMap<String, usize> = texts.into_iter().zip(0..).collect();
     let skill_names = wanted.iter().map(|(skill, _)| numbers[&name_of(&graph.skills[*skill])]).collect();
-    let stems = Stems { finder, numbers, skill_names };
+    let folders = folder_texts.iter().filter(|folder| folder.len() > 1).map(|folder| numbers[folder]).collect();
+    let stems = Stems { finder, numbers, skill_names, folders };
 
     let mut places = Places::default();
     places.add_skills(graph, &stems, orphans, led);
@@ -193,15 +217,23 @@ pub fn search(
         let others = places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
         let (path, is_script) =
             (stems.numbers[&path_of(skill, &resource((at, file)).file)], file_kinds::is_script(&real));
+        let is_unusual = stem_of(&real).contains('-') && stem != name;
+        let folder = stems.numbers[&folder_of(&resource((at, file)).file)];
         // The checkout's readmes may mean another skill's script of that name.
         let in_own_readme = own.get(&at).and_then(|seen| seen.commands.get(&stem));
         let run_in = in_own_readme.or_else(|| places.iter().find_map(|seen| seen.commands.get(&path)));
         Found {
-            path_in: places.iter().find_map(|seen| seen.programs.get(&path).cloned()),
-            run_in: run_in.filter(|_| is_script).cloned(),
-            named_in: places
+            path_in: places
                 .iter()
-                .find_map(|seen| seen.texts.get(&stem).or(seen.texts_naming_skill.get(&(stem, name))).cloned()),
+                .find_map(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| is_unusual)))
+                .cloned(),
+            run_in: run_in.filter(|_| is_script).cloned(),
+            named_in: places.iter().find_map(|seen| {
+                seen.texts
+                    .get(&stem)
+                    .or_else(|| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name))))
+                    .cloned()
+            }),
             named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
             linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),
             unreadable: places.iter().find_map(|seen| seen.unreadable.clone()),
@@ -272,10 +304,14 @@ impl<'a> Places<'a> {
                 }
                 Some(found) => {
                     own.add_text(&found.all, || name.clone());
+                    if skill.files.resources[file].role == Role::Test && file_kinds::is_script(name) {
+                        own.add_script(&found.all, || name.clone());
+                    }
                     let is_ambiguous = |stem: &&usize| {
                         owners.get(stem).is_some_and(|owners| owners.len() > 1) || !found.as_names.contains(stem)
                     };
-                    let (ambiguous, plain): (HashSet<usize>, _) = found.all.iter().partition(is_ambiguous);
+                    let (ambiguous, plain): (HashSet<usize>, _) =
+                        found.all.difference(&stems.folders).partition(is_ambiguous);
                     let own_name = stems.numbers.get(&name_of(skill));
                     let names: Vec<usize> = found
                         .all
@@ -299,7 +335,13 @@ impl<'a> Places<'a> {
         let found: Vec<_> = surroundings.texts.par_iter().map(|text| stems.in_text(&text.text)).collect();
         for (text, found) in surroundings.texts.iter().zip(found) {
             for seen in self.around(text.checkout.as_deref()) {
-                seen.add_text(&found.all, || inventory.locations().abbreviate(text.shown_path()));
+                let shown = || inventory.locations().abbreviate(text.shown_path());
+                seen.add_text(&found.all, shown);
+                // An agent that is about a few skills may send the model to "its assets/".
+                let names: Vec<&usize> = found.all.intersection(&stems.skill_names).collect();
+                for folder in found.all.intersection(&stems.folders).filter(|_| names.len() <= FEW_SKILLS) {
+                    seen.texts_naming_skill.extend(names.iter().map(|name| ((*folder, **name), shown())));
+                }
             }
         }
         for (path, checkout) in &surroundings.unreadable {
@@ -328,16 +370,34 @@ fn search_file(path: &Path, stems: &Stems) -> Option<InText> {
     Some(if disk::looks_binary(&text) { InText::default() } else { stems.in_text(&text) })
 }
 
-/// Searches what version control would keep of a checkout, outside its skills.
+/// What version control would keep, and any ignored folder that holds a skill, since that is in use after all.
+fn checkout_entries(top: &str, inventory: &Inventory) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> {
+    let walk = |folder: &str, honours_ignores: bool| {
+        let mut walk = WalkBuilder::new(folder);
+        walk.standard_filters(false).git_ignore(honours_ignores).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
+            !entry.file_type().is_some_and(|kind| kind.is_dir())
+                || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
+        });
+        walk.build().take(MAX_CHECKOUT_FILES + 1)
+    };
+    let kept: Vec<_> = walk(top, true).collect();
+    let walked: HashSet<String> = kept.iter().flatten().map(|entry| paths::of(entry.path())).collect();
+    let roots = inventory.installed().map(|(_, installed)| installed.real_root.as_str());
+    let ignored: BTreeSet<&str> = roots
+        .filter(|root| paths::below(root, top).is_some())
+        .filter_map(|root| {
+            paths::ancestors(root).take_while(|folder| *folder != top && !walked.contains(*folder)).last()
+        })
+        .collect();
+    let more: Vec<_> = ignored.into_iter().flat_map(|folder| walk(folder, false)).collect();
+    kept.into_iter().chain(more)
+}
+
+/// Searches a checkout outside its skills.
 fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
     let (mut seen, mut files) = (Seen::default(), Vec::new());
     let shown = |path: &Path| inventory.locations().abbreviate(&paths::of(path));
-    let mut walk = WalkBuilder::new(top);
-    walk.standard_filters(false).git_ignore(true).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
-        !entry.file_type().is_some_and(|kind| kind.is_dir())
-            || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
-    });
-    for (count, entry) in walk.build().enumerate() {
+    for (count, entry) in checkout_entries(top, inventory).enumerate() {
         let Some(entry) = entry.ok().filter(|_| count < MAX_CHECKOUT_FILES) else {
             seen.unreadable = Some(format!("part of {}", shown(top.as_ref())));
             return seen;
@@ -362,6 +422,9 @@ fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
             Some(found) => {
                 seen.add_text(&found.all, || shown(file));
                 let path = paths::of(file);
+                if file_kinds::is_script(&path) {
+                    seen.add_script(&found.all, || shown(file));
+                }
                 let is_program = file_kinds::is_script(&path)
                     || file_kinds::is_structured(&path)
                     || paths::extension(&path).is_empty();

@@ -27,7 +27,7 @@ pub enum Obstacle {
     FoundByConvention,
     BesideBuildManifest(String),
     NamedIn(String),
-    /// Code or settings elsewhere in its checkout have its path, so it is no orphan after all.
+    /// A test, or code or settings elsewhere in its checkout, use it, so it is no orphan after all.
     PathIn(String),
     RunIn(String),
     FolderNamedIn(Place),
@@ -141,7 +141,7 @@ impl fmt::Display for Obstacle {
             FoundByConvention => write!(out, "a tool may find such a file without naming it"),
             BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
             NamedIn(file) => write!(out, "{file} has its name"),
-            PathIn(file) => write!(out, "{file} has its path"),
+            PathIn(file) => write!(out, "{file} uses it"),
             RunIn(readme) => write!(out, "{readme} tells people to run it"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),
             NamedInKeptOrphan(file) => write!(out, "{file} has its name, and is not removable either"),

@@ -123,6 +123,10 @@ impl Settings for Layers {
         Some(self.value(&["skillListingMaxDescChars"]).as_f64().map_or(DESCRIPTION_CHARS, |chars| chars as usize))
     }
 
+    fn is_managed(&self) -> bool {
+        self.layers.iter().any(|layer| layer.file.contains("/managed-settings.") && !layer.json.is_null())
+    }
+
     fn hooks_disabled_by(&self) -> Option<&str> {
         self.deciding(&["disableAllHooks"]).filter(|(_, value)| **value == true).map(|(layer, _)| layer.file.as_str())
     }

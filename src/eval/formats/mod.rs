@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
-use super::case::{Case, Times};
+use super::case::Case;
 use crate::disk::{self, items};
 use crate::skills::MANIFEST;
 use crate::{frontmatter, paths};
@@ -59,10 +59,4 @@ fn text(value: &Value) -> Result<String> {
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         _ => bail!("expected text, and found {value}"),
     }
-}
-
-/// `min` and `max`, which mean at least once unless they say otherwise.
-fn times(bounds: &Value) -> Times {
-    let most = bounds["max"].as_u64().unwrap_or(u64::MAX);
-    bounds["min"].as_u64().unwrap_or(most.min(1))..=most
 }

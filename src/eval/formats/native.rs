@@ -8,7 +8,7 @@ use crate::eval::case::{Case, Check, NEVER, SOME, SkillPattern, regex};
 use crate::phrase;
 use crate::words::Kind;
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "name",
     "prompt",
     "activates",
@@ -23,6 +23,8 @@ const KEYS: [&str; 14] = [
     "not_mentions",
     "matches",
     "max_words",
+    "max_errors",
+    "max_output_tokens",
 ];
 
 pub fn cases(document: &Value) -> Result<Vec<Case>> {
@@ -46,6 +48,7 @@ fn case(fields: &Value) -> Result<Case> {
         let (subject, times) = key.strip_prefix("not_").map_or((key.as_str(), SOME), |subject| (subject, NEVER));
         for value in items(values) {
             let value = text(value).with_context(|| format!("`{key}`"))?;
+            let limit = || value.parse::<u64>().with_context(|| format!("`{key}` must be a whole number"));
             let loads = |kind| {
                 glob::Pattern::new(value.trim_start_matches("./")).map(|file| Check::Loads {
                     kind,
@@ -60,7 +63,9 @@ fn case(fields: &Value) -> Result<Case> {
                 "loads" => loads(None)?,
                 "mentions" => Check::Mentions(value, times == SOME),
                 "matches" => Check::Matches(regex(&value)?),
-                "max_words" => Check::MaxWords(value.parse().context("`max_words` must be a whole number")?),
+                "max_words" => Check::MaxWords(limit()? as usize),
+                "max_errors" => Check::MaxErrors(limit()?),
+                "max_output_tokens" => Check::MaxOutputTokens(limit()?),
                 _ => continue,
             });
         }

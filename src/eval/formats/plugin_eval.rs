@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::{document, items, text, times};
-use crate::eval::case::{Case, Check, regex};
+use super::{document, items, text};
+use crate::eval::case::{Case, Check, Times, regex};
 use crate::frontmatter::Document;
 use crate::{disk, paths};
 
@@ -49,4 +49,10 @@ fn check(grader: &Value) -> Result<Check> {
         },
         _ => Check::Unjudged,
     })
+}
+
+/// `min` and `max`, which mean at least once unless they say otherwise.
+fn times(bounds: &Value) -> Times {
+    let most = bounds["max"].as_u64().unwrap_or(u64::MAX);
+    bounds["min"].as_u64().unwrap_or(most.min(1))..=most
 }

@@ -1,5 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::lint::passages::TO_BE_MADE;
+use crate::lint::passages::{TO_BE_MADE, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
 use crate::skills::{MANIFEST, near_miss};
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 
 /// Words that show a line to be about a file that might exist, or is somebody else's.
 static HYPOTHETICAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→)|for instance|such as|\b(?:add|put|move|optional|if|like|skill|repo|project|your)\b").unwrap()
+    Regex::new(r"(?i-u)\be\.g\b|\bexample\b[*:, ]|examples\**:|-> |(?u:→|技能|スキル|例|\[\[)|for instance|such as|\b(?:add|put|move|optional|if|like|skill|repo|project|your)\b").unwrap()
 });
 
 /// Words that show a line to be about a file that is known to be gone.
@@ -81,7 +81,9 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                     || (form == Form::Code && GONE.is_match(&words))
                     || (form == Form::Anchored && is_to_be_made())
                     || (form == Form::Code
-                        && (HYPOTHETICAL.is_match(&words) || TO_BE_MADE.is_match(&words) || skill.is_a_siblings(&path)))
+                        && (HYPOTHETICAL.is_match(&paragraph_to(text, line).replace(&path, ""))
+                            || TO_BE_MADE.is_match(&words)
+                            || skill.is_a_siblings(&path)))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
                 let on_disk: Vec<&str> =

@@ -22,6 +22,11 @@ fn is_executable(_: &str) -> bool {
     true
 }
 
+/// Other sources, such as an example's `./Page.tsx`, are named to be read.
+fn could_run_alone(file: &str) -> bool {
+    file_kinds::has_ending(file, "sh bash zsh py rb pl") || (file.starts_with("scripts/") && !file.ends_with(".ps1"))
+}
+
 fn starts_a_command(word: &Word) -> bool {
     let line = word.line;
     match (line.fence, word.markup) {
@@ -37,7 +42,7 @@ fn starts_a_command(word: &Word) -> bool {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let scripts = skill.files.iter().filter(|row| row.on_disk && file_kinds::is_script(&row.file));
-    let mut unreported: Vec<&String> = scripts.map(|row| &row.file).filter(|file| !file.ends_with(".ps1")).collect();
+    let mut unreported: Vec<&String> = scripts.map(|row| &row.file).filter(|file| could_run_alone(file)).collect();
     let mut found = Vec::new();
     let text = if unreported.is_empty() { "" } else { &skill.document.text };
     path_words::each(text, Style::Instructions, |word| {

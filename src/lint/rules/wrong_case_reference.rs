@@ -1,9 +1,5 @@
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::lint::passages::{TO_BE_MADE, passages};
+use crate::lint::passages::{SENDS_TO, TO_BE_MADE, passages};
 use crate::paths;
 use crate::skills::MANIFEST;
 use crate::skills::path_words::{self, Style};
@@ -15,9 +11,6 @@ pub const RULE: Rule = Rule {
         and fails on Linux. Spell it as it is on disk.",
     check: Check::Skill(check),
 };
-
-static SENDS_TO: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)\b(?:see|read|follow|consult|refer|open|load|check|use|run|in)\b").unwrap());
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let mut reported = foldhash::HashSet::default();
@@ -39,7 +32,9 @@ fn check(skill: &Subject) -> Vec<Finding> {
             passage.is_some_and(|line| {
                 line.is_drawn_tree()
                     || (!written.contains('/')
-                        && (line.is_illustration() || TO_BE_MADE.is_match(text) || !is_pointer(written)))
+                        && ((line.fence.is_some() && line.is_illustration())
+                            || TO_BE_MADE.is_match(text)
+                            || !is_pointer(written)))
             })
         };
         let written = written.filter(|written| !is_another_file(written))?;
