@@ -45,6 +45,8 @@ impl Locations {
         found.managed = found.folder_in("SKILLSTATS_MANAGED_DIR");
         found.data = match found.folder_in("SKILLSTATS_HOME") {
             Some(folder) => folder.into(),
+            // Windows' own answer would not follow a moved home, as everything else does.
+            None if cfg!(windows) => format!("{}/skillstats", found.folder_or("LOCALAPPDATA", "AppData/Local")).into(),
             None => dirs::data_local_dir()
                 .context("cannot tell where to keep history; set SKILLSTATS_HOME")?
                 .join("skillstats"),

@@ -4,24 +4,27 @@
 use std::fs;
 use std::io::Write;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::json;
-use skillstats::analysis::{Assumptions, Dataset, Filter};
+use skillstats::agents::client::Thoroughness;
+use skillstats::agents::files;
+use skillstats::analysis::{Assumptions, Dataset, Filter, Gaps, Local, Tables};
 use skillstats::calendar::{Calendar, DAY};
 use skillstats::demo::{NOW, Recorder};
 use skillstats::history::{self, Plan};
 use skillstats::locations::Locations;
 use skillstats::skills::Inventory;
-use skillstats::transcripts::Thoroughness;
 
-const SESSION_BYTES: usize = 570_000;
+pub const SESSION_BYTES: usize = 570_000;
+pub const STEPS_IN_A_TURN: usize = 20;
 const WORDS: &str = "the a of to in is let fn return self value error file test with for \"name\": {} () => path.join(dir, user_id \\ config_use \
     build line\n line\n \t result - if else import from async await";
 
-fn prose(random: &mut Rng, bytes: usize) -> String {
+pub fn prose(random: &mut Rng, bytes: usize) -> String {
     let (words, mut text): (Vec<&str>, String) = (WORDS.split(' ').collect(), String::new());
     while text.len() < bytes {
         text.extend([words[random.usize(..words.len())], " "]);
@@ -29,9 +32,12 @@ fn prose(random: &mut Rng, bytes: usize) -> String {
     text
 }
 
-fn write(path: impl AsRef<Path>, text: &str) -> Result<()> {
+pub fn write(path: impl AsRef<Path>, text: &str) -> Result<()> {
     fs::create_dir_all(path.as_ref().parent().unwrap_or(Path::new(".")))?;
-    Ok(fs::write(path, text)?)
+    let mut file = fs::File::create(path)?;
+    file.write_all(text.as_bytes())?;
+    // A file must be two weeks old to be removable.
+    Ok(file.set_modified(UNIX_EPOCH + Duration::from_millis((NOW - 60 * DAY) as u64))?)
 }
 
 /// Each has a `SKILL.md`, three guides, two scripts and, for one in four, an orphan.
@@ -84,7 +90,13 @@ fn session(home: &Path, index: usize) -> String {
         );
         use_skill(&mut session, home, &mut random);
     }
-    while session.text.len() < SESSION_BYTES {
+    for step in 0.. {
+        if session.text.len() >= SESSION_BYTES {
+            break;
+        }
+        if step % STEPS_IN_A_TURN == STEPS_IN_A_TURN - 1 {
+            session.prompt(&text[..300]);
+        }
         let output = &text[..[200, 400, 900, 2_000, 5_000, 16_000][random.usize(..6)].min(random.usize(200..30_000))];
         session
             .reply(&text[..random.usize(100..2_500)])
@@ -106,7 +118,7 @@ pub fn claude(home: &Path, megabytes: usize) -> Result<()> {
 pub fn joined(home: &Path, other: &Path) -> Result<()> {
     fs::create_dir_all(home.join(".claude/projects/p"))?;
     let mut file = fs::File::create(home.join(".claude/projects/p/one.jsonl"))?;
-    let (parts, _) = skillstats::transcripts::find(&other.join(".claude/projects"));
+    let parts = files::find(&other.join(".claude/projects"), &files::is_json_lines).files;
     parts.iter().try_for_each(|part| Ok(file.write_all(&fs::read(&part.path)?)?))
 }
 
@@ -140,6 +152,38 @@ pub fn dense(home: &Path, events: usize) -> Result<()> {
     })
 }
 
+/// Sessions that are each offered every skill, and use none.
+pub fn offers(home: &Path, sessions: usize, skill_count: usize) -> Result<()> {
+    skills(home, skill_count)?;
+    let listing: Vec<_> =
+        (0..skill_count).map(|skill| (format!("skill-{skill}"), format!("Does job {skill}."))).collect();
+    (0..sessions).into_par_iter().try_for_each(|index| {
+        write(
+            home.join(format!(".claude/projects/p/{index}.jsonl")),
+            &recorder(index).listing(&listing).reply("Done.").text,
+        )
+    })
+}
+
+/// Projects that each have a copy of one skill, a memory file that points into it, and a session.
+pub fn projects(home: &Path, count: usize) -> Result<()> {
+    (0..count).into_par_iter().try_for_each(|index| {
+        let (project, mut session) = (home.join(format!("work/project-{index}")), recorder(index));
+        let folder = project.join(".claude/skills/deploy");
+        write(project.join(".git/HEAD"), "")?;
+        write(project.join("CLAUDE.md"), "Before a release, read .claude/skills/deploy/references/steps.md.")?;
+        write(folder.join("SKILL.md"), "---\nname: deploy\ndescription: Deploys.\n---\nRun scripts/go.sh.")?;
+        ["references/steps.md", "scripts/go.sh", "old-notes.md"]
+            .iter()
+            .try_for_each(|file| write(folder.join(file), "text"))?;
+        session.cwd = project.display().to_string();
+        write(
+            home.join(format!(".claude/projects/p{index}/a.jsonl")),
+            &session.chosen("deploy", &folder.display().to_string(), 400).text,
+        )
+    })
+}
+
 /// Exports one home many times, with ids of each machine's own.
 pub fn team(home: &Path, machines: usize, events_each: usize) -> Result<()> {
     dense(home, events_each)?;
@@ -154,21 +198,23 @@ pub fn team(home: &Path, machines: usize, events_each: usize) -> Result<()> {
         calendar: Calendar::new(Some("UTC"), NOW)?,
         chars_per_token: 3.0,
         min_sessions: 10,
-        context_window: 200_000,
+        context_window: None,
     };
     for machine in (0..machines).map(|machine| format!("m{machine}")) {
         let mut own: Vec<_> = gathered.transcripts().into_iter().cloned().collect();
         for transcript in &mut own {
             let sessions = transcript
+                .sessions
                 .spans
                 .iter_mut()
                 .map(|span| &mut span.session)
-                .chain(transcript.origins.iter_mut().map(|origin| &mut origin.session));
+                .chain(transcript.sessions.origins.iter_mut().map(|origin| &mut origin.session));
             sessions
                 .chain(transcript.observations.iter_mut().map(|seen| &mut seen.call))
                 .for_each(|id| id.push_str(&machine));
         }
-        Dataset::new(&gathered.inventory, own.iter().collect(), None, assumptions).export(
+        let local = Local::new(&gathered.inventory, own.iter().collect(), &gathered.memory, NOW);
+        Dataset::new(Tables::new(local, None, assumptions), Gaps::default()).export(
             &home.join("exports"),
             &machine,
             false,

@@ -1,9 +1,10 @@
 //! Times every command on generated homes, beside the tools that people use instead.
 //!
 //! `cargo bench [-- GROUP...]`. `RG` and `CCUSAGE` give the paths of those peers. It needs GNU time
-//! and about 6 GB under `target/tmp`, where the homes are kept for the next run.
+//! and about 13 GB under `target/tmp`, where the homes are kept for the next run.
 
 mod generate;
+mod other_agents;
 
 use std::fs;
 use std::io::Write;
@@ -92,9 +93,11 @@ fn main() -> Result<()> {
             "files",
             "dead",
             "cost",
+            "profile",
+            "tidy",
             "events --json",
             "report --week 2026-W52",
-            "chart files -o c.png",
+            "chart map -o c.png",
             "query together",
             "export exports",
             "lint",
@@ -107,19 +110,50 @@ fn main() -> Result<()> {
         small.first_run()?;
         small.time(&["usage"])?;
         Home::new("one 2 GB transcript", |home| generate::joined(home, &large.1))?.first_run()?;
-        Home::new("2 GB of Codex", |home| generate::codex(home, 2_000))?.first_run()?;
+    }
+    if wants("agents") {
+        type Fill = fn(&Path, usize) -> Result<()>;
+        let agents: [(&str, Fill); 7] = [
+            ("1 GB of Claude Code", generate::claude),
+            ("1 GB of Codex", generate::codex),
+            ("1 GB of OpenCode", other_agents::opencode),
+            ("1 GB of Gemini CLI", other_agents::gemini),
+            ("1 GB of Copilot CLI", other_agents::copilot),
+            ("1 GB of pi", other_agents::pi),
+            ("1 GB of Cursor", other_agents::cursor),
+        ];
+        for (name, fill) in agents {
+            let home = Home::new(name, |home| fill(home, 1_000))?;
+            home.first_run()?;
+            home.time(&["usage"])?;
+        }
+        Home::new("no agent", |_| Ok(()))?.time(&["usage"])?;
     }
     if wants("history") {
         Home::new("200,000 events", |home| generate::dense(home, 200_000))?.time(&[
             "usage",
             "dead",
+            "profile",
             "report --week 2026-W52",
             "events --json",
             "events --format csv",
         ])?;
     }
     if wants("skills") {
-        Home::new("800 skills, 5,000 files", |home| generate::skills(home, 800))?.time(&["usage", "dead", "lint"])?;
+        Home::new("800 skills, 5,000 files", |home| generate::offers(home, 20, 800))?.time(&[
+            "usage",
+            "dead",
+            "tidy",
+            "lint",
+            "report --week 2026-W52",
+        ])?;
+        Home::new("2,000 projects", |home| generate::projects(home, 2_000))?.time(&["usage", "dead"])?;
+        Home::new("20,000 listings of 200", |home| generate::offers(home, 20_000, 200))?.time(&[
+            "usage",
+            "dead",
+            "cost",
+            "report --week 2026-W52",
+        ])?;
     }
     if wants("team") {
         Home::new("200 machines, 10M events", |home| generate::team(home, 200, 50_000))?

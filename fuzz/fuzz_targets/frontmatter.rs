@@ -1,6 +1,6 @@
 #![no_main]
 
-use skillstats::crate::frontmatter::Document;
+use skillstats::frontmatter::Document;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let document = Document::parse(format!("---\n{text}\n---\nBody"));

@@ -50,7 +50,7 @@ fn the_output_shown_is_what_the_commands_print() {
         });
         assert_current(&page, &fresh);
     }
-    assert_current("docs/files.svg", &home.stdout("--demo chart files -o -"));
+    assert_current("docs/map.svg", &home.stdout("--demo chart map -o -"));
     let rules: String =
         RULES.iter().map(|rule| format!("\n## {}\n\n{}\n", rule.name, textwrap::fill(rule.explanation, 100))).collect();
     assert_current(

@@ -1,9 +1,8 @@
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
 
 use serde_json::json;
 
-use crate::home::Home;
+use crate::home::{Home, eventually};
 
 fn stream(skill: Option<&str>, offered: &str) -> String {
     let mut records = vec![json!({"type": "system", "subtype": "init", "cwd": "/work", "skills": [offered, "other"]})];
@@ -30,18 +29,11 @@ fn stream(skill: Option<&str>, offered: &str) -> String {
 /// Stands in for the client. Its prompt says how it behaves.
 fn client(home: &Home) {
     home.write("shop/fires", stream(Some("pdf"), "pdf"));
-    let script = "#!/bin/sh\nprompt=$(/bin/cat)\necho \"$*\" >> calls\ncase $prompt in\n\
+    let script = "#!/bin/sh\nprompt=$(/bin/cat)\necho \"$*\" >> calls\n\
+        while [ $# -gt 0 ]; do case $1 in\n--settings) /bin/cat \"$2\" >> given ;;\n\
+        --add-dir) /bin/cat \"$2\"/.claude/skills/*/SKILL.md >> given ;;\n--plugin-dir) /bin/ls \"$2/skills\" >> given ;;\nesac; shift; done\ncase $prompt in\n\
         hang) /bin/sleep 600 & echo $! > child; wait ;;\ncrash) echo boom >&2; exit 3 ;;\ngarbage) echo '{{{ nonsense' ;;\n*) /bin/cat fires ;;\nesac\n";
     std::fs::set_permissions(home.write("bin/stand-in", script), PermissionsExt::from_mode(0o755)).unwrap();
-}
-
-fn eventually(test: impl Fn() -> bool) -> bool {
-    (0..600).any(|_| {
-        test() || {
-            std::thread::sleep(Duration::from_millis(50));
-            false
-        }
-    })
 }
 
 fn child_has_ended(home: &Home) -> bool {
@@ -122,22 +114,24 @@ fn a_client_that_hangs_crashes_or_babbles_is_an_error() {
         "error [\"the log ends",
         "pass []",
     ];
-    assert!(rows.iter().zip(wanted).all(|(row, start)| row.starts_with(start)), "{rows:?}");
-    assert!(child_has_ended(&home));
     assert!(
-        home.read("shop/calls").contains("--no-session-persistence --strict-mcp-config --tools Skill,Read,Glob,Grep")
+        rows.len() == wanted.len() && rows.iter().zip(wanted).all(|(row, start)| row.starts_with(start)),
+        "{rows:?}"
     );
+    assert!(child_has_ended(&home));
+    assert!(home.read("shop/calls").contains("--tools Skill,Read,Glob,Grep --allowedTools"));
 }
 
 #[test]
 fn recording_stops_at_the_cost_limit_or_an_interrupt_and_resumes() {
     let home = Home::new();
     client(&home);
+    home.skill("pdf", "", &[]);
     home.write("shop/cases.yaml", "- {prompt: a, activates: pdf}");
     let line = "eval cases.yaml --run --claude stand-in --jobs 1 --repeat 2 --model m --baseline";
     assert!(home.stderr(&format!("{line} --max-cost 1")).contains("2 runs to go"));
     assert!(home.stderr(line).contains("starting 2 runs"));
-    assert_eq!(home.read("shop/calls").matches(r#""skillOverrides":{"pdf":"off"}"#).count(), 2);
+    assert_eq!(home.read("shop/given").matches(r#""skillOverrides":{"pdf":"off"}"#).count(), 2);
 
     home.write("shop/cases.yaml", "- {prompt: hang, activates: pdf}");
     let mut run = home.command(line).stderr(std::process::Stdio::null()).spawn().unwrap();
@@ -145,4 +139,138 @@ fn recording_stops_at_the_cost_limit_or_an_interrupt_and_resumes() {
     home.sealed("/bin/sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap();
     assert_eq!(run.wait().unwrap().code(), Some(2));
     assert!(child_has_ended(&home));
+}
+
+#[test]
+fn only_the_named_tools_may_run_and_the_users_sign_in_stays() {
+    let home = Home::new();
+    client(&home);
+    home.skill("pdf", "INSTALLED", &[]);
+    home.write(
+        ".claude/settings.json",
+        r#"{"apiKeyHelper": "key.sh", "permissions": {"defaultMode": "bypassPermissions", "allow": ["Bash"]}}"#,
+    );
+    home.write("shop/cases.yaml", "- {prompt: a, activates: pdf}");
+    let line = "eval cases.yaml --run --claude stand-in --allow-tool 'Bash(python3:*)'";
+    home.stdout(line);
+    let (call, given) = (home.read("shop/calls"), home.read("shop/given"));
+    let policy = r#"{"allowManagedPermissionRulesOnly":true,"permissions":{"allow":["Skill","Read","Glob","Grep","Bash(python3:*)"]}}"#;
+    assert!(
+        call.contains(policy)
+            && call.contains("--permission-mode dontAsk --setting-sources project")
+            && !call.contains("key.sh")
+    );
+    assert!(
+        given.contains("INSTALLED")
+            && given.contains("key.sh")
+            && !given.contains("bypass")
+            && !given.contains("\"Bash\"")
+    );
+
+    home.write("managed/managed-settings.json", "{}");
+    home.write("shop/.claude/settings.json", r#"{"permissions": {"allow": ["Bash(rm:*)"]}}"#);
+    home.assert_fails(line, "allows Bash(rm:*)");
+}
+
+#[test]
+fn the_skill_under_test_reaches_the_client_and_an_edit_makes_its_runs_stale() {
+    let home = Home::new();
+    client(&home);
+    home.skill("pdf", "INSTALLED", &[]);
+    home.skill_in("shop/skills/pdf", "FIRST", &[]);
+    home.write("shop/cases.yaml", "- {prompt: a, activates: pdf}");
+    let line = "eval cases.yaml --runs runs --claude stand-in";
+    assert!(home.stderr(&format!("{line} --run --repeat 2")).contains("starting 2 runs"));
+    assert!(home.read("shop/given").contains("FIRST") && !home.read("shop/given").contains("INSTALLED"));
+    assert!(home.stderr(&format!("{line} --run")).contains("starting 0 runs"));
+
+    home.skill_in("shop/skills/pdf", "SECOND", &[]);
+    assert!(home.stderr(line).contains("stale"));
+    home.write("shop/fires", stream(None, "pdf"));
+    assert_eq!(home.rows(&format!("{line} --run"), "status runs stale"), ["fail 1 false"]);
+    assert_eq!(home.json(&format!("{line} --compare runs/earlier/1"))["regressions"][0]["now"], "fail");
+    assert!(home.stdout(&format!("{line} --format github")).starts_with("::error file=cases.yaml,line=1,title=a-"));
+}
+
+#[test]
+fn a_plugin_is_handed_over_and_its_baseline_lacks_the_skill() {
+    let home = Home::new();
+    client(&home);
+    home.write("shop/kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
+    ["pdf", "sheets"].iter().for_each(|name| drop(home.skill_in(&format!("shop/kit/skills/{name}"), "", &[])));
+    home.write("shop/kit/evals/cases.yaml", "- {prompt: a, activates: pdf}");
+    home.stdout("eval kit/evals/cases.yaml --run --baseline --jobs 1 --claude stand-in");
+    assert_eq!(["pdf\n", "sheets\n"].map(|name| home.read("shop/given").matches(name).count()), [1, 2]);
+}
+
+#[test]
+fn a_skill_that_failed_to_load_or_is_unannounced_is_told_from_one_that_is_absent() {
+    let home = Home::new();
+    for (name, fields) in [("quiet", "user-invocable: false"), ("rusty", "paths: ['*.rs']"), ("pdf", "name: forms")] {
+        home.write(&format!(".claude/skills/{name}/SKILL.md"), format!("---\ndescription: x\n{fields}\n---\n"));
+    }
+    home.write("shop/cases.yaml", "- {name: a, prompt: a, activates: forms, not_activates: [quiet, rusty]}\n- {name: b, prompt: b, activates: pdf}");
+    let failed = stream(Some("pdf"), "pdf").replacen(
+        r#""content":"ok""#,
+        r#""content":"Unknown skill: pdf","is_error":true"#,
+        1,
+    );
+    home.write("shop/runs/a.0.jsonl", stream(Some("pdf"), "pdf"));
+    home.write("shop/runs/b.0.jsonl", &failed);
+    let problem = r#"error ["pdf was chosen and failed to load (Unknown skill: pdf)"]"#;
+    assert_eq!(home.rows("eval cases.yaml --runs runs", "status problems"), ["pass []", problem]);
+    home.write("shop/evals/b/prompt.md", "Do it.");
+    home.write("shop/evals/b/graders/a.md", "---\ntype: tool_used\ntool: Skill\ninput_match: pdf\n---");
+    assert_eq!(home.rows("eval evals --runs runs", "status problems"), [problem]);
+}
+
+#[test]
+fn errors_and_output_tokens_have_limits() {
+    let home = Home::new();
+    let log = stream(Some("pdf"), "pdf").replace(r#""tool_use_id":"b""#, r#""tool_use_id":"b","is_error":true"#);
+    home.write("shop/runs/a.0.jsonl", log.replace(r#""input_tokens":7"#, r#""output_tokens":50"#));
+    for (limits, status) in
+        [("max_errors: 1, max_output_tokens: 50", "pass"), ("max_errors: 0", "fail"), ("max_output_tokens: 49", "fail")]
+    {
+        home.write("shop/cases.yaml", format!("- {{name: a, prompt: a, {limits}}}"));
+        assert_eq!(
+            home.rows("eval cases.yaml --runs runs", "status tool_errors output_tokens"),
+            [format!("{status} 1 50")]
+        );
+    }
+}
+
+#[test]
+fn promptfoos_templates_are_filled_in_or_refused() {
+    let home = Home::new();
+    client(&home);
+    home.write("shop/note.txt", "from a file\n");
+    let config = |test: &str| {
+        let start = "prompts: ['{{ w | upper }} {{ n }}']\ndefaultTest: {vars: {n: true}, assert: [{type: contains, value: never}]}";
+        home.write("shop/p.yaml", format!("{start}\ntests:\n- {{options: {{disableDefaultAsserts: true}}, {test}}}"))
+    };
+    let line = "eval p.yaml --run --claude stand-in";
+    for (test, saying) in [
+        ("vars: {n: 1}", "cannot fill in"),
+        ("vars: {w: 'file://a.py'}", "only text files"),
+        ("vars: {w: a}, threshold: 0.5", "`threshold`"),
+    ] {
+        config(test);
+        home.assert_fails(line, saying);
+    }
+    assert!(!home.has("shop/calls"));
+    config(
+        "vars: {w: [form, 'file://note.txt']}, assert: [{type: not-icontains, value: '{{w}}'}, {type: skill-used, value: {name: other, max: 2}}]",
+    );
+    assert_eq!(home.rows(line, "prompt status"), ["FORM true fail", "FROM A FILE true pass"]);
+}
+
+#[test]
+fn the_budget_is_shared_among_the_runs_under_way() {
+    let home = Home::new();
+    client(&home);
+    home.write("shop/cases.yaml", "- {prompt: a, not_activates: other}");
+    let result = home.json("eval cases.yaml --run --claude stand-in --jobs 3 --repeat 9 --max-cost 1.5");
+    assert_eq!(result["variants"][0]["cost_usd"], 1.5);
+    assert_eq!(home.read("shop/calls").matches("--max-budget-usd 0.5000").count(), 3);
 }

@@ -66,8 +66,8 @@ fn a_damaged_or_newer_history_is_left_alone() {
     let (path, sound) = (store(&home), fs::read(store(&home)).unwrap());
     for (sql, advice) in [
         ("PRAGMA user_version = 99", "Upgrade skillstats"),
-        ("UPDATE transcripts SET body = x'00'", "move it aside"),
-        ("", "move it aside"),
+        ("UPDATE records SET body = x'00'", "history repair"),
+        ("", "history repair"),
     ] {
         fs::write(&path, if sql.is_empty() { &sound[..sound.len() / 2] } else { &sound }).unwrap();
         rusqlite::Connection::open(&path).unwrap().execute_batch(sql).unwrap();

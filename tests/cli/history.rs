@@ -1,5 +1,9 @@
 use std::fs;
 
+use skillstats::agents::client::Thoroughness;
+use skillstats::calendar;
+use skillstats::history::{self, Plan};
+
 use crate::home::Home;
 
 pub fn store(home: &Home) -> std::path::PathBuf {
@@ -49,10 +53,10 @@ fn a_long_wait_between_syncs_is_a_gap() {
     let home = Home::new();
     home.used(&home.skill("ship", "", &[]), 1, &[]);
     assert_eq!(home.rows("history", "events gaps"), ["1 []"]);
-    rusqlite::Connection::open(store(&home))
-        .unwrap()
-        .execute("UPDATE syncs SET time = time - 40 * 86400000", [])
-        .unwrap();
+    let inventory =
+        skillstats::skills::Inventory::discover(&skillstats::locations::Locations::within(home.root.as_ref()));
+    let gather = |now| history::gather(&inventory, &Plan::WithHistory, Thoroughness::Prefiltered, now, &()).unwrap();
+    gather(calendar::now() - 40 * calendar::DAY).save().unwrap();
     assert!(home.stdout("history").contains("may have expired unseen"));
 }
 
@@ -75,4 +79,57 @@ fn a_sentence_given_as_a_skill_is_not_kept() {
     let asked = serde_json::json!({"skill": "please mend the private customer's bill"});
     home.save(home.recorder("2025-12-10").refused("Skill", asked, "Unknown skill"));
     assert_eq!(home.rows("usage", "skill failed"), ["(not a name) 1"]);
+}
+
+#[test]
+fn an_import_adds_only_what_is_new() {
+    let (home, laptop) = (Home::new(), Home::new());
+    laptop.used(&laptop.skill("ship", "", &[]), 2, &[]);
+    laptop.stdout("sync");
+    home.used(&home.skill("ship", "", &[]), 1, &[]);
+    let import = format!("history import \"{}\"", skillstats::paths::of(&store(&laptop)));
+    assert!(home.stdout(&import).starts_with("Imported 2 new events"));
+    assert!(home.stdout(&import).starts_with("Imported 0 new events"));
+    assert_eq!(home.rows("events", "kind").len(), 3);
+}
+
+#[test]
+fn repair_keeps_every_sound_record() {
+    let home = Home::new();
+    home.used(&home.skill("ship", "", &[]), 5, &[]);
+    home.stdout("sync");
+    fs::remove_dir_all(home.path(".claude/projects")).unwrap();
+    let mut bytes = fs::read(store(&home)).unwrap();
+    let at = memchr::memmem::rfind(&bytes, b"session0").unwrap();
+    bytes[at] ^= 1;
+    fs::write(store(&home), bytes).unwrap();
+    home.assert_fails("usage", "history repair");
+    assert!(home.stdout("doctor").contains("repair"));
+    home.stdout("history repair --yes");
+    assert_eq!(home.rows("usage", "activations"), ["4"]);
+}
+
+#[test]
+fn history_follows_a_renamed_home() {
+    let mut home = Home::new();
+    home.used(&home.skill("ship", "", &[]), 1, &[]);
+    home.stdout("sync");
+    fs::remove_dir_all(home.path(".claude/projects")).unwrap();
+    fs::rename(&home.root, format!("{}2", home.root)).unwrap();
+    home.root.push('2');
+    assert_eq!(home.rows("events", "kind"), ["activation"]);
+}
+
+#[test]
+fn forgetting_takes_a_project_with_its_subfolders_and_refuses_an_empty_name() {
+    let home = Home::new();
+    let folder = home.skill("ship", "", &[]);
+    for cwd in ["moonshot", "moonshot/api", "shop"] {
+        let mut session = home.recorder("2025-12-10");
+        session.cwd = home.path(cwd);
+        home.save(session.chosen("ship", &folder, 0));
+    }
+    assert_eq!(home.status("history forget --project '' --yes"), 2);
+    home.stdout("history forget --project moonshot --yes");
+    assert_eq!(home.rows("events", "project"), [home.path("shop")]);
 }

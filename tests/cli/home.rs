@@ -1,10 +1,12 @@
 //! A throwaway home, and the only way that tests start the binary: with an emptied environment.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 use skillstats::demo::Recorder;
@@ -15,6 +17,21 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_skillstats");
 pub struct Home {
     pub root: String,
     _folder: tempfile::TempDir,
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Waits for what another process does.
+pub fn eventually(test: impl Fn() -> bool) -> bool {
+    (0..1200).any(|_| {
+        test() || {
+            std::thread::sleep(Duration::from_millis(50));
+            false
+        }
+    })
 }
 
 pub fn instant(day: &str) -> i64 {
@@ -32,6 +49,9 @@ impl Home {
         let folder = tempfile::tempdir().unwrap();
         let home = Self { root: format!("{}/zoë's home", paths::real(folder.path()).unwrap()), _folder: folder };
         fs::create_dir_all(home.path("shop")).unwrap();
+        // If a home could not be moved on this system, no test may go on to change the real one.
+        static IS_SEALED: Once = Once::new();
+        IS_SEALED.call_once(|| assert_eq!(home.rows("hook status", "settings"), [home.path(".claude/settings.json")]));
         home
     }
 
@@ -106,6 +126,28 @@ impl Home {
             }
             self.save(&session);
         }
+    }
+
+    /// Records sessions that are offered these skills and use none.
+    pub fn offered(&self, skills: &[&str], sessions: usize) {
+        let listing: Vec<_> = skills.iter().map(|skill| (skill.to_string(), "Does a job.".into())).collect();
+        (0..sessions).for_each(|_| drop(self.save(self.recorder("2025-12-10").listing(&listing).reply("Done."))));
+    }
+
+    pub fn has(&self, relative: &str) -> bool {
+        Path::new(&self.path(relative)).exists()
+    }
+
+    /// Each file under a folder, with its bytes, permissions and time.
+    pub fn snapshot(&self, relative: &str) -> BTreeMap<String, (Vec<u8>, fs::Permissions, SystemTime)> {
+        let files = walkdir::WalkDir::new(self.path(relative))
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        let describe = |path: &Path, about: fs::Metadata| {
+            (fs::read(path).unwrap(), about.permissions(), about.modified().unwrap())
+        };
+        files.map(|file| (paths::of(file.path()), describe(file.path(), file.path().metadata().unwrap()))).collect()
     }
 
     pub fn sealed(&self, program: impl AsRef<Path>) -> Command {

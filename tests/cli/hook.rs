@@ -1,4 +1,15 @@
-use crate::home::Home;
+use serde_json::{Value, json};
+
+use crate::home::{BINARY, Home, eventually};
+
+/// Starts the last hook as the client does, with no shell.
+fn end_session(home: &Home) {
+    let settings: Value = serde_json::from_str(&home.read(".claude/settings.json")).unwrap();
+    let hook = &settings["hooks"]["SessionEnd"].as_array().unwrap().last().unwrap()["hooks"][0];
+    let arguments = hook["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+    let output = home.sealed(hook["command"].as_str().unwrap()).args(arguments).output().unwrap();
+    assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty());
+}
 
 const SETTINGS: &str = "{\n\t\"zebra\": 1,\n\t\"hooks\": {\n\t\t\"SessionEnd\": [\n\t\t\t{\n\t\t\t\t\"hooks\": []\n\t\t\t}\n\t\t]\n\t},\n\t\"apple\": \"é\"\n}\n";
 
@@ -18,20 +29,8 @@ fn installing_keeps_the_file_and_the_hook_syncs_silently() {
     assert_eq!(std::fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
 
     home.used(&home.skill("ship", "", &[]), 1, &[]);
-    let settings: serde_json::Value = serde_json::from_str(&installed).unwrap();
-    let output = home
-        .sealed("/bin/sh")
-        .args(["-c", settings["hooks"]["SessionEnd"][1]["hooks"][0]["command"].as_str().unwrap()])
-        .output()
-        .unwrap();
-    assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty());
-    let is_synced = |_| {
-        std::path::Path::new(&home.path("history")).exists() || {
-            std::thread::sleep(std::time::Duration::from_millis(100));
-            false
-        }
-    };
-    assert!((0..300).any(is_synced));
+    end_session(&home);
+    assert!(eventually(|| home.has("history/claude.sqlite")));
     assert!(!home.stderr("usage").contains("hook install"));
 
     home.stdout("hook uninstall");
@@ -46,4 +45,47 @@ fn settings_that_do_not_parse_are_refused() {
     home.write(".claude/settings.json", &broken);
     home.assert_fails("hook install", "not valid JSON");
     assert_eq!(home.read(".claude/settings.json"), broken);
+}
+
+#[test]
+fn a_hook_for_a_shell_is_upgraded_in_place() {
+    let home = Home::new();
+    let hook =
+        |program: &str| json!({"type": "command", "command": format!("{program} hook run >/dev/null 2>&1 || true")});
+    home.write(
+        ".claude/settings.json",
+        json!({"hooks": {"SessionEnd": [{"hooks": [hook("othertool"), hook("/old/skillstats")]}]}}).to_string(),
+    );
+    home.stdout("hook install");
+    let text = home.read(".claude/settings.json");
+    assert_eq!(["othertool", "/old/skillstats", "\"args\""].map(|part| text.matches(part).count()), [1, 0, 1]);
+}
+
+#[test]
+fn the_hook_keeps_an_export_fresh() {
+    let home = Home::new();
+    home.used(&home.skill("ship", "", &[]), 1, &[]);
+    home.stdout("hook install --export team --machine desk");
+    assert_eq!(home.rows("hook install", "export"), [home.path("shop/team")]);
+    end_session(&home);
+    assert!(eventually(|| home.has("shop/team/v1/exported/desk")));
+    assert_eq!(home.rows("usage --from team", "skill activations"), ["ship 1"]);
+}
+
+#[test]
+fn the_hook_outlives_the_cache_that_it_was_installed_from() {
+    let home = Home::new();
+    let cached = home.path(&format!(".npm/_npx/1f2e/skillstats{}", std::env::consts::EXE_SUFFIX));
+    std::fs::create_dir_all(skillstats::paths::parent(&cached)).unwrap();
+    std::fs::copy(BINARY, &cached).unwrap();
+    // Another test's child may hold the new file open for a moment.
+    assert!(eventually(|| home
+        .sealed(&cached)
+        .args(["hook", "install"])
+        .output()
+        .is_ok_and(|output| output.status.success())));
+    std::fs::remove_dir_all(home.path(".npm")).unwrap();
+    home.used(&home.skill("ship", "", &[]), 1, &[]);
+    end_session(&home);
+    assert!(eventually(|| home.has("history/claude.sqlite")));
 }

@@ -28,7 +28,8 @@ fn transcripts_joined_into_one_file_count_as_they_did_apart() {
 fn a_line_past_the_limit_is_skipped_and_the_rest_counted() {
     let home = Home::new();
     let (folder, mut session) = (home.skill("pdf", "", &[]), home.recorder("2025-12-10"));
-    session.chosen("pdf", &folder, 9).text += &("x".repeat(skillstats::transcripts::MAX_LINE_BYTES + (1 << 20)) + "\n");
+    session.chosen("pdf", &folder, 9).text +=
+        &("x".repeat(skillstats::agents::jsonl::lines::MAX_LINE_BYTES + (1 << 20)) + "\n");
     home.save(session.chosen("pdf", &folder, 9));
     assert!(home.stderr("usage").contains("skipped 1 oversized line"));
     assert_eq!(home.rows("usage", "activations"), ["2"]);
@@ -60,4 +61,19 @@ fn a_result_of_many_batches_is_whole_in_every_format() {
     assert_eq!(home.rows("events", "kind"), ["read"; 2100]);
     let lines = ["jsonl", "csv", "md"].map(|format| home.stdout(&format!("events --format {format}")).lines().count());
     assert_eq!(lines, [2100, 2101, 2102]);
+}
+
+#[test]
+fn input_that_is_far_too_large_crashes_nothing() {
+    let home = Home::new();
+    let (folder, mut session) = (home.skill("pdf", "", &[("a.md", "")]), home.recorder("2025-12-10"));
+    session.chosen("pdf", &folder, 9).bash(
+        &format!("[[ {} -f ~/.claude/skills/pdf/a.md ]]", "a &&".repeat(100_000)),
+        0,
+        "",
+    );
+    home.save(session.record("user", json!({"timestamp": "+262000-01-01T00:00:00Z", "message": {"content": "Hi."}})));
+    assert_eq!(home.rows("usage", "activations"), ["1"]);
+    home.assert_fails(&format!("query 'SELECT id FROM events WHERE {} 1=1'", "1=2 OR ".repeat(3000)), "500");
+    assert_eq!(home.status("query \"SELECT time + INTERVAL '99999999999 years' FROM events\""), 2);
 }

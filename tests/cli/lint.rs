@@ -1,6 +1,3 @@
-use serde_json::json;
-use skillstats::lint::RULES;
-
 use crate::home::Home;
 
 #[test]
@@ -18,6 +15,9 @@ fn what_the_client_accepts_is_no_problem() {
 #[cfg(unix)]
 #[test]
 fn every_rule_finds_its_fault_once() {
+    use serde_json::json;
+    use skillstats::lint::RULES;
+
     let home = Home::new();
     let token = ["ghp_", "Zq7Lm2Xv9Rt4Bn6Kd1Wp8Hs3Jf5Gc0YuAeIo"].concat();
     let front = |name: &str, fields: &str| {
@@ -34,6 +34,10 @@ fn every_rule_finds_its_fault_once() {
     front("invalid-value", "description: x\nuser-invocable: maybe");
     front("broad-allowed-tools", "description: x\nallowed-tools: Read, Bash");
     front("excused", "description: x\nallowed-tools: Bash\nmetadata:\n  skillstats-ignore: broad-allowed-tools");
+    front("cut-description", "description: Fixes issue #12 and others like it");
+    front("no-break-space", "description: x\nname:\u{a0}no-break-space");
+    front("not-invocable", "description: x\nuser-invocable: false\ndisable-model-invocation: true");
+    home.skill("live-example", "For example:\n\n```md\nStatus: !`git status`\n```", &[]);
     home.skill("long-body", &"line\n".repeat(501), &[]);
     home.skill("broken-reference", "Read [it](references/gone.md).", &[]);
     home.skill("wrong-case-reference", "Read [it](FORMS.md).", &[("forms.md", "")]);
@@ -105,4 +109,38 @@ fn a_home_path_is_found_with_either_separator() {
         home.skill(&format!("case{at}"), path, &[]);
     }
     assert_eq!(home.rows("lint", "rule"), ["home-path"; 3]);
+}
+
+#[test]
+fn a_file_that_is_an_example_gone_or_anothers_is_not_called_broken() {
+    let home = Home::new();
+    let bodies = [
+        "- Examples: `references/a.md` for rules,\n  `references/b.md` for terms",
+        "The old `references/probe.md` was retired.",
+        "Set baseDir to the app's folder. Edit `{baseDir}/entry.tsx`.",
+        "### 7. GUIDE.md\nEach `.claude/skills/*/SKILL.md` is checked.",
+    ];
+    for (at, body) in bodies.iter().enumerate() {
+        home.skill(
+            &format!("case{at}"),
+            &format!("{body}\n\nRead references/guide.md."),
+            &[("references/guide.md", "")],
+        );
+    }
+    assert_eq!(home.rows("lint", "skill rule"), [""; 0]);
+}
+
+#[test]
+fn a_plugin_that_picks_its_skills_may_leave_others_out() {
+    let home = Home::new();
+    ["a/one", "a/two", "drafts/three"]
+        .iter()
+        .for_each(|name| drop(home.skill_in(&format!("shop/kit/skills/{name}"), "", &[])));
+    home.write("shop/kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
+    assert_eq!(home.rows("lint kit", "rule"), ["not-loadable"; 3]);
+    home.write(
+        "shop/kit/.claude-plugin/plugin.json",
+        r#"{"name": "kit", "skills": ["./skills/a/one", "./skills/a/two"]}"#,
+    );
+    assert_eq!(home.rows("lint kit", "rule"), [""; 0]);
 }

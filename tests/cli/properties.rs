@@ -1,19 +1,17 @@
 use std::fs;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use skillstats::agents::client::Thoroughness;
 use skillstats::demo::Recorder;
 use skillstats::history::{self, Plan};
 use skillstats::locations::Locations;
+use skillstats::observation::Observation;
+use skillstats::observe::Transcript;
 use skillstats::skills::Inventory;
-use skillstats::transcripts::{self, Reach, Thoroughness, Watched};
 
-use crate::home::Home;
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use crate::fixtures::RECORDINGS;
+use crate::home::{Home, seeded};
 
 const STEPS: u8 = 16;
 
@@ -75,20 +73,55 @@ fn respell(line: &str, style: u8) -> String {
     }
 }
 
+/// All that is read in a home's transcripts, with the prefilter and without.
+fn read_both_ways(inventory: &Inventory) -> [Vec<String>; 2] {
+    let describe = |transcript: &Transcript| {
+        let observations = transcript.observations.iter();
+        let seen =
+            observations.map(|seen| (transcript.sessions.origin_of(seen), Observation { origin: 0, ..seen.clone() }));
+        format!("{:#?}", (seen.collect::<Vec<_>>(), &transcript.sessions.listings, &transcript.sessions.spans))
+    };
+    [Thoroughness::Prefiltered, Thoroughness::EveryLine].map(|how| {
+        let gathered = history::gather(inventory, &Plan::WithoutHistory, how, 0, &()).unwrap();
+        gathered.transcripts().into_iter().map(describe).collect()
+    })
+}
+
+fn first_difference([quick, whole]: [Vec<String>; 2]) -> Option<(String, String)> {
+    assert!(!quick.is_empty() && quick.len() == whole.len());
+    let (quick, whole) = quick.into_iter().zip(whole).find(|(quick, whole)| quick != whole)?;
+    let at = quick.lines().zip(whole.lines()).take_while(|(quick, whole)| quick == whole).count();
+    let around = |text: String| text.lines().skip(at.saturating_sub(8)).take(16).map(str::trim).collect();
+    Some((around(quick), around(whole)))
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
     #[test]
-    fn the_sieve_finds_what_parsing_every_line_finds(steps in prop::collection::vec(0..2 * STEPS, 1..24), styles in prop::collection::vec(0..14u8, 1..30)) {
+    fn the_prefilter_finds_what_parsing_every_line_finds(steps in prop::collection::vec(0..2 * STEPS, 1..24), styles in prop::collection::vec(0..14u8, 1..30)) {
         let home = Home::new();
-        let (reach, mut session) = (Reach::new(&furnish(&home), Watched::default()), home.recorder("2025-12-10"));
+        let (inventory, mut session) = (furnish(&home), home.recorder("2025-12-10"));
         steps.into_iter().for_each(|step| record(&home, &mut session, step));
-        let text: String = session.text.lines().zip(styles.into_iter().cycle()).map(|(line, style)| respell(line, style)).collect();
-        let [sieved, whole] = [Thoroughness::Prefiltered, Thoroughness::EveryLine].map(|how| transcripts::read(text.as_bytes(), &reach, how, &mut Vec::new()).unwrap());
-        let seen = |transcript: &transcripts::Transcript| {
-            let observations = transcript.observations.iter().map(|seen| (transcript.origins[seen.origin as usize].clone(), transcripts::Observation { origin: 0, ..seen.clone() }));
-            (observations.collect::<Vec<_>>(), transcript.listings.clone(), transcript.spans.clone())
+        session.text = session.text.lines().zip(styles.into_iter().cycle()).map(|(line, style)| respell(line, style)).collect();
+        home.save(&session);
+        prop_assert_eq!(first_difference(read_both_ways(&inventory)), None);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(160))]
+    #[test]
+    fn so_it_does_for_every_agent(name in prop::sample::select(&RECORDINGS[..]), changes in prop::collection::vec(0..12u8, 7..60)) {
+        let (home, mut changes) = (Home::new(), changes.into_iter().cycle());
+        let mut change = |line: String| match changes.next().unwrap() {
+            3 | 4 => None,
+            // The same record, about something that is no skill.
+            5 | 6 => Some(line.replace("/skills/", "/src/").replace(".agents", "app").replace(".claude", "app")),
+            style => Some(respell(&line, style).trim_end().to_owned()),
         };
-        prop_assert_eq!(seen(&sieved), seen(&whole));
+        home.add_changed_recording(name, |lines| lines.into_iter().filter_map(&mut change).collect());
+        let inventory = Inventory::discover(&Locations::within(home.root.as_ref()));
+        prop_assert_eq!(first_difference(read_both_ways(&inventory)), None);
     }
 }
 
@@ -104,7 +137,7 @@ proptest! {
         steps.into_iter().filter(|(_, step)| step % STEPS != 5).for_each(|(which, step)| record(&home, &mut sessions[which], step));
         let events = |plan| {
             let gathered = history::gather(&inventory, &plan, Thoroughness::Prefiltered, 0, &()).unwrap();
-            assert!(gathered.save().is_empty());
+            gathered.save().unwrap();
             let events = skillstats::events::derive(&gathered.transcripts(), &gathered.inventory).events;
             events.iter().map(|e| format!("{:?}", (e.id, e.seen.outcome, e.context, e.activation, e.chars, e.origin, &e.skill.id, e.file))).collect::<Vec<_>>()
         };

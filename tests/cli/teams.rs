@@ -68,9 +68,35 @@ fn a_window_does_not_change_the_advice_on_an_unused_skill() {
     let (home, repository) = (Home::new(), Home::new());
     home.skill("idle", "", &[]);
     for day in 10..=20 {
-        home.save(home.recorder(&format!("2025-12-{day}")).listing(&[("idle".into(), "Does a job.".into())]));
+        home.save(
+            home.recorder(&format!("2025-12-{day}")).listing(&[("idle".into(), "Does a job.".into())]).reply("Done."),
+        );
     }
     home.stdout(&format!("export \"{}\"", repository.path("shop/exports")));
     let unused = repository.json("dead --from exports --since 2025-12-19")["unused_skills"].take();
-    assert_eq!(crate::home::pick(unused.as_array().unwrap(), "chances advice"), ["11 turn it off or remove it"]);
+    assert_eq!(crate::home::pick(unused.as_array().unwrap(), "chances advice"), ["11 hide it from the model"]);
+}
+
+#[test]
+fn each_machine_has_its_own_uses_files_and_listing() {
+    let lead = Home::new();
+    for (machine, files, offered) in
+        [("one", &[("old.md", "")][..], &["kit"][..]), ("two", &[], &["kit", "other", "third"])]
+    {
+        let home = Home::new();
+        home.used(&home.skill("kit", "", files), offered.len(), &[]);
+        home.offered(offered, 1);
+        home.stdout(&format!("export \"{}\" --machine {machine}", lead.path("shop/team")));
+    }
+    assert_eq!(lead.rows("dead --from team", "file machines"), ["old.md one"]);
+    let report = lead.json("report --from team --week 2025-W50");
+    let machines = report["machines"].as_array().unwrap();
+    assert_eq!(crate::home::pick(machines, "machine sessions activations"), ["one 2 1", "two 4 3"]);
+    assert!(machines.iter().all(|machine| machine["last_export"].is_string()));
+    assert!(machines[0]["listing"]["tokens"].as_u64() < machines[1]["listing"]["tokens"].as_u64());
+    assert_eq!(
+        (&report["listing"]["machine"], &report["listing"]["tokens"]),
+        (&"two".into(), &machines[1]["listing"]["tokens"])
+    );
+    assert!(lead.stdout("report --from team --week 2025-W50 -o -").contains("two 3, one 1"));
 }

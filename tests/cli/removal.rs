@@ -1,0 +1,76 @@
+//! Only a file that has passed every test is offered for removal.
+
+use crate::home::Home;
+
+#[test]
+fn whatever_else_has_its_name_keeps_an_orphan() {
+    for (file, text) in [
+        (".claude/CLAUDE.md", "Look at the Old_Draft."),
+        (".claude/projects/p/memory/notes.md", "old-draft has the answer"),
+        ("shop/docs/plan.md", "See OLD-DRAFT."),
+    ] {
+        let home = Home::new();
+        home.write("shop/.git/HEAD", "");
+        home.skill_in("shop/.claude/skills/kit", "", &[("old-draft.md", ""), ("stale-notes.md", "")]);
+        home.write(file, text);
+        assert_eq!(home.stdout("dead --paths").trim(), home.path("shop/.claude/skills/kit/stale-notes.md"), "{file}");
+    }
+}
+
+#[test]
+fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
+    let home = Home::new();
+    home.write("shop/.git/HEAD", "");
+    home.write("shop/.gitignore", "archive/\n");
+    let files = [
+        ("scripts/sum_rows.py", ""),
+        ("tests/test_it.py", "import sum_rows"),
+        ("scripts/refresh.sh", ""),
+        ("README.md", "```\nbash scripts/refresh.sh\n```\nunlinked.md has more."),
+        ("mapped.md", ""),
+        ("scripts/find_gaps.py", ""),
+        ("SKILL.ko.md", ""),
+        ("install.sh", ""),
+        ("unlinked.md", ""),
+    ];
+    home.skill_in("shop/archive/kit", "", &files);
+    home.write("shop/map.yml", "source: archive/kit/mapped.md");
+    home.write("shop/archive/check.py", "run('find_gaps.py')");
+    assert_eq!(home.rows("dead --skills archive", "file removable"), ["unlinked.md true"]);
+}
+
+#[test]
+fn an_agent_that_names_a_skills_folder_keeps_what_is_in_it() {
+    let home = Home::new();
+    home.skill("threats", "", &[("assets/blank-form.md", "")]);
+    home.write(".claude/agents/guard.md", "Use the threats skill. Its forms are in `assets/`.");
+    assert_eq!(home.stdout("dead --paths"), "");
+}
+
+#[cfg(unix)]
+proptest::proptest! {
+    #![proptest_config(crate::home::seeded(40))]
+    #[test]
+    fn no_path_that_is_offered_resolves_outside_its_skill(entries in proptest::collection::vec((0..6usize, 0..4usize, 0..9usize), 1..12)) {
+        let home = Home::new();
+        let (folders, skill) = (["", "a/", "a/b/", "c/"], home.skill("kit", "", &[("sure-orphan.md", "")]));
+        home.skill("other", "Read used-page.md.", &[("used-page.md", "")]);
+        home.write("documents/tax-return.md", "");
+        let targets = ["documents", "documents/tax-return.md", ".claude/skills/other", ".claude/skills/other/used-page.md", ".claude/skills/kit/a", ".claude/skills/kit/c", ".claude/skills", "gone", ""];
+        for (at, (kind, folder, target)) in entries.into_iter().enumerate() {
+            let (folder, target) = (format!("{skill}/{}", folders[folder]), home.path(targets[target]));
+            // An entry may clash with an earlier one, which leaves one fewer.
+            let _ = std::fs::create_dir_all(&folder).and_then(|()| match kind {
+                0 | 1 => std::os::unix::fs::symlink(target, format!("{folder}{}", ["b", "c"][kind])),
+                2 => std::os::unix::fs::symlink(target, format!("{folder}linked-{at}.md")),
+                3 => std::fs::hard_link(home.path("documents/tax-return.md"), format!("{folder}twin-{at}.md")),
+                _ => std::fs::File::create(format!("{folder}file-{at}.md"))?.set_modified(std::time::UNIX_EPOCH),
+            });
+        }
+        for path in home.stdout("dead kit --paths").lines() {
+            let about = std::fs::symlink_metadata(path).unwrap();
+            proptest::prop_assert!(about.is_file() && !skillstats::disk::has_hard_links(&about), "{path}");
+            proptest::prop_assert!(std::fs::canonicalize(path).unwrap().starts_with(&skill), "{path}");
+        }
+    }
+}

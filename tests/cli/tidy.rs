@@ -1,0 +1,118 @@
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::home::{Home, seeded};
+
+#[test]
+fn the_plan_changes_nothing_and_spares_what_is_relied_on() {
+    let home = Home::new();
+    home.used(&home.skill("lead", "Use the `helper` skill first.", &[("old-draft.md", "x")]), 1, &[]);
+    for name in ["helper", "idle", "young"] {
+        home.skill(name, "", &[]);
+    }
+    home.offered(&["helper", "idle"], 10);
+    let before = home.snapshot(".claude");
+    assert_eq!(home.rows("tidy", "action target bytes"), ["put-away lead/old-draft.md 1", "hide idle null"]);
+    assert_eq!(home.rows("tidy --only skills", "target"), ["idle"]);
+    home.assert_fails("tidy --apply", "--yes");
+    home.assert_fails("tidy --apply --yes --demo", "--demo");
+    assert_eq!(home.snapshot(".claude"), before);
+}
+
+#[test]
+fn undo_overwrites_nothing_and_keeps_later_settings() {
+    let home = Home::new();
+    home.skill("idle", "", &[("old-draft.md", "old")]);
+    home.offered(&["idle"], 10);
+    home.stdout("tidy --apply --yes");
+    assert_eq!(home.rows("tidy --list", "action"), ["put-away", "hide"]);
+    home.write(".claude/skills/idle/old-draft.md", "new");
+    home.write(".claude/settings.json", home.read(".claude/settings.json").replacen('{', r#"{"model": "x","#, 1));
+    home.stdout("history forget --before 2026-01-01 --yes");
+    home.assert_fails("tidy --undo", "another file is now at");
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&home.read(".claude/settings.json")).unwrap(),
+        json!({"model": "x"})
+    );
+    std::fs::remove_file(home.path(".claude/skills/idle/old-draft.md")).unwrap();
+    home.stdout("tidy --undo idle/old-draft.md");
+    assert_eq!(home.read(".claude/skills/idle/old-draft.md"), "old");
+}
+
+#[test]
+fn a_later_session_that_misses_a_file_is_reported_with_the_cure() {
+    let home = Home::new();
+    let folder = home.skill("kit", "", &[("old-draft.md", "")]);
+    home.stdout("tidy --apply --yes");
+    let mut session = home.recorder("2025-12-10");
+    session.time = skillstats::calendar::now();
+    home.save(session.refused("Read", json!({"file_path": format!("{folder}/old-draft.md")}), "File does not exist."));
+    for text in [home.stderr("usage"), home.stderr("tidy"), home.stdout("report -o -")] {
+        assert!(
+            text.split_whitespace().collect::<Vec<_>>().join(" ").contains("skillstats tidy --undo kit/old-draft.md"),
+            "{text}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_shared_skill_is_switched_off_in_each_agent_that_has_a_switch() {
+    let home = Home::new();
+    home.link(".claude/skills/idle", &home.skill_in(".agents/skills/idle", "", &[]));
+    let files = [
+        ".codex/config.toml",
+        ".config/opencode/opencode.json",
+        ".gemini/settings.json",
+        ".copilot/settings.json",
+        ".pi/agent/settings.json",
+    ];
+    files.iter().for_each(|file| drop(home.write(file, if file.ends_with("toml") { "" } else { "{\"theme\": 1}" })));
+    home.write(".cursor/mcp.json", "{}");
+    home.offered(&["idle"], 10);
+    assert!(home.rows("tidy --apply --yes", "reason").concat().ends_with("it stays listed in Cursor"));
+    let wanted = [
+        "enabled = false",
+        r#"{"skill":{"idle":"deny"}}"#,
+        r#"{"disabled":["idle"]}"#,
+        r#""disabledSkills": ["idle"]"#,
+        "idle/SKILL.md\"]",
+    ];
+    files
+        .iter()
+        .zip(wanted)
+        .for_each(|(file, setting)| assert!(home.read(file).contains(setting), "{}", home.read(file)));
+    assert!(home.rows("tidy", "target").is_empty());
+    home.stdout("tidy --undo");
+    assert_eq!(files.map(|file| home.read(file).len()), [0, 12, 12, 12, 12]);
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+    #[test]
+    fn apply_and_then_undo_restores_every_byte_and_mode(
+        files in prop::collection::vec((0..3usize, prop::collection::vec(any::<u8>(), 0..64), 0..0o1000u32), 1..6),
+        settings in prop::sample::select(&["", "{}", "{\r\n\t\"a\": 1\r\n}", "\u{feff}{ \"skillOverrides\": { \"x\": \"off\" } }\n", "{\"skillOverrides\": {\"idle\": \"on\"}}"][..]),
+    ) {
+        let home = Home::new();
+        for name in ["idle", "spare"] {
+            home.skill(name, "", &[]);
+        }
+        for (at, (folder, bytes, mode)) in files.iter().enumerate() {
+            let path = home.write(&format!(".claude/skills/idle/{}100% é-{at}.png", ["", "a/", "a/b c/"][*folder]), bytes);
+            let mut permissions = std::fs::metadata(&path).unwrap().permissions();
+            permissions.set_readonly(mode & 0o200 == 0);
+            #[cfg(unix)]
+            std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, mode | 0o400);
+            std::fs::set_permissions(path, permissions).unwrap();
+        }
+        home.write(".claude/settings.json", settings);
+        home.offered(&["idle", "spare"], 10);
+        let before = home.snapshot(".claude/skills");
+        prop_assert_eq!(home.rows("tidy --apply --yes", "action").len(), files.len() + 2);
+        prop_assert_eq!(home.snapshot(".claude/skills").len(), 2);
+        home.stdout("tidy --undo");
+        prop_assert_eq!(home.snapshot(".claude/skills"), before);
+        prop_assert_eq!(home.read(".claude/settings.json"), settings);
+    }
+}
