@@ -46,7 +46,8 @@ pub fn error_subject(name: &str) -> Option<&str> {
 
 /// An address without its user, password and query, any of which may be a secret.
 pub fn without_credentials(text: &str) -> String {
-    static SECRETS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|://|\(from )\S*@|[?#][^\s)]*").unwrap());
+    static SECRETS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\w+://|^|\(from (?:\w+://)?)\S*@|[?#][^\s)]*").unwrap());
     SECRETS.replace_all(text, "$1").into()
 }
 

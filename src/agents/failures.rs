@@ -20,7 +20,7 @@ static SIGNS: LazyLock<Vec<(ErrorClass, Regex)>> = LazyLock::new(|| {
         ),
         (
             ErrorClass::NoCommand,
-            r#"(?m)command not found: (\S+)|(\S+): command not found|^\S*sh: (?:line )?\d+: (\S+): not found|'([^'\s]+)' is not recognized as|^(?:/usr/bin/)?env: ['‘]?([^\s'’]+)['’]?: No such file|spawn (\S+) ENOENT"#,
+            r#"(?m)command not found: (\S+)|(\S+): command not found(?:[^:]|$)|^\S*sh: (?:line )?\d+: (\S+): not found|'([^'\s]+)' is not recognized as|^(?:/usr/bin/)?env: ['‘]?([^\s'’]+)['’]?: No such file|spawn (\S+) ENOENT"#,
         ),
         (
             ErrorClass::NoModule,

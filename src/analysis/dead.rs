@@ -25,7 +25,6 @@ pub struct DeadRow {
     /// What would restore it if it were deleted.
     pub manager: Option<String>,
     /// With exports, the machines whose copy has it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub machines: Option<String>,
 }
 
@@ -75,7 +74,7 @@ impl Dataset<'_> {
             if file.verdict.is_dead() || stale_since.is_some() {
                 let manager = managers.get(file.skill_id.as_str()).map(|manager| (*manager).clone());
                 let machines = holders.get(&(file.skill_id.clone(), file.file.clone())).map(|names| names.join(", "));
-                let machines = self.tables.exports.as_ref().map(|_| machines.unwrap_or_default());
+
                 rows.push(DeadRow { file, stale: stale_since.is_some(), manager, machines });
             } else if file.verdict == Verdict::Unproven && file.refused == 0 && used.contains(file.skill_id.as_str()) {
                 if waiting.last().is_none_or(|last| last.skill_id != file.skill_id) {

@@ -50,15 +50,15 @@ pub fn about_scan(gathered: &Gathered, options: &Options) {
         }
     }
     if options.from.is_empty() && gathered.transcripts().is_empty() {
-        console::note(&where_it_looked(gathered));
+        console::note(&where_it_looked(gathered, |folder| folder));
     }
 }
 
 /// For when no transcript was found.
-pub fn where_it_looked(gathered: &Gathered) -> String {
+pub fn where_it_looked(gathered: &Gathered, shown: impl Fn(String) -> String) -> String {
     let folders = gathered.sources.iter().flat_map(|source| source.folders.first());
     let folders: Vec<String> =
-        folders.map(|folder| gathered.inventory.locations().abbreviate(&paths::of(folder))).collect();
+        folders.map(|folder| gathered.inventory.locations().abbreviate(&paths::of(folder))).map(shown).collect();
     format!(
         "no transcripts in {}. Set {} or pass --transcripts if they are elsewhere, or try --demo",
         folders.join(", "),

@@ -65,8 +65,10 @@ fn scope(workspace: &Workspace, period: Period, privacy: &Privacy, options: &Opt
     for (option, paths) in [("from", &options.from), ("transcripts", &options.transcripts), ("skills", &options.skills)]
     {
         for path in paths {
-            scope.source_options +=
-                &format!(" --{option} {}", phrase::shell_word(&privacy.text(&path.to_string_lossy())));
+            // A path that may not be sent whole would mislead if it were cut.
+            let typed = path.to_string_lossy();
+            let shown = if privacy.text(&typed) == typed { phrase::shell_word(&typed) } else { "PATH".into() };
+            scope.source_options += &format!(" --{option} {shown}");
         }
     }
     let name = period.name(calendar);
@@ -83,8 +85,10 @@ fn scope(workspace: &Workspace, period: Period, privacy: &Privacy, options: &Opt
         let names: Vec<_> = names.iter().map(|name| privacy.text(name)).collect();
         scope.filters.extend((!names.is_empty()).then(|| format!("the {noun} {}", names.join(" or "))));
     }
+    // An agent's usual folder says nothing of its user.
+    let shown = |folder: String| if folder.starts_with("~/.") { folder } else { privacy.text(&folder).into() };
     let found_nothing = options.from.is_empty() && workspace.gathered.transcripts().is_empty();
-    scope.where_it_looked = found_nothing.then(|| privacy.text(&notices::where_it_looked(workspace.gathered)).into());
+    scope.where_it_looked = found_nothing.then(|| notices::where_it_looked(workspace.gathered, shown));
     scope
 }
 

@@ -84,7 +84,8 @@ impl Recorder {
 
     /// The body takes `chars` characters, or as few as its folder allows.
     fn body(&mut self, folder: &str, chars: usize, call: Option<&str>) -> &mut Self {
-        let text = format!("{:<chars$}", format!("Base directory for this skill: {folder}\n\nDo the job."));
+        let mut text = format!("Base directory for this skill: {folder}\n\nDo the job.");
+        text += &" ".repeat(chars.saturating_sub(text.chars().count()));
         self.record("user", json!({"message": {"role": "user", "content": [{"type": "text", "text": text}]}, "isMeta": true, "sourceToolUseID": call}))
     }
 

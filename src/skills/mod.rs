@@ -18,6 +18,7 @@ pub mod resources;
 pub mod roles;
 mod search;
 pub mod stem_search;
+mod stems;
 pub mod surroundings;
 
 pub use identity::{Identity, SkillId};

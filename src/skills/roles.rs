@@ -108,8 +108,11 @@ impl Role {
             _ if in_folder(&CACHE_FOLDERS[..5]) || matches!(ending, "pyc" | "pyo") => Self::Cache,
             _ if paths::name(file) == MANIFEST && !in_folder(TEST_FOLDERS) => Self::EntryPoint,
             _ if MEMORY_FILES.contains(&paths::name(file)) && !in_folder(&["assets", "templates"]) => Self::EntryPoint,
+            // A skill that is itself a Python package is started by importing it.
+            _ if lower == "__init__.py" => Self::EntryPoint,
             _ if is_signature => Self::Signature,
-            _ if lower.split('/').any(|part| part.starts_with('.')) => Self::Dotfile,
+            // A dotfile manager such as chezmoi spells the dot out.
+            _ if lower.split('/').any(|part| part.starts_with('.') || part.starts_with("dot_")) => Self::Dotfile,
             _ if is_note
                 && (LICENCES.contains(&stem) || words().any(|word| LICENCES[..3].contains(&word) || word == "ofl")) =>
             {
@@ -118,8 +121,8 @@ impl Role {
             _ if is_readme(name) || is_changelog(name) || (is_note && is_among(stem, NOTES)) => Self::Readme,
             _ if TOP_LEVEL_NOTES.contains(&file) || is_translation(name) => Self::Readme,
             _ if is_script(name) && !file.contains('/') && is_among(stem, "install uninstall setup") => Self::Installer,
-            // By convention, `_template.md` is for authors and build tools.
-            _ if name.starts_with('_') && is_prose(name) => Self::Readme,
+            // By convention, `_template.md` and `_notes/` are for authors and build tools.
+            _ if lower.split('/').any(|part| part.starts_with('_')) && is_prose(name) => Self::Readme,
             _ if is_test || in_folder(TEST_FOLDERS) || matches!(name, "evals.json" | "evals.yaml") => Self::Test,
             _ if matches!(name, "__init__.py" | "py.typed") => Self::PackageMarker,
             _ if is_manifest(&lower) => Self::Manifest,

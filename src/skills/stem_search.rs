@@ -4,16 +4,16 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
-use regex::Regex;
 
-use super::references::{Content, Graph, SkillFiles};
+use super::references::{Content, Graph};
 use super::roles::Role;
+use super::stems::{
+    InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, name_of, path_of, stem_of, titles_of,
+};
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
 
@@ -41,88 +41,6 @@ pub struct Found {
     pub linked_from: Option<String>,
     /// Something that could name it and could not be read.
     pub unreadable: Option<String>,
-}
-
-/// The part of a file's name that any mention of it would have, as [`plain`] spells it.
-fn stem_of(file: &str) -> String {
-    let name = paths::name(file).trim_start_matches('.');
-    let stem = name.split('.').next().unwrap_or_default();
-    // A byte that is not text could be any letter.
-    let readable = stem.split(char::REPLACEMENT_CHARACTER).max_by_key(|part| part.len()).unwrap_or_default();
-    plain(readable).trim_matches('-').into()
-}
-
-fn name_of(skill: &SkillFiles) -> String {
-    plain(identity::unprefixed(&skill.identity.name))
-}
-
-/// A file at the top of its skill gets a text that nothing has.
-fn folder_of(file: &str) -> String {
-    Some(paths::parent(file))
-        .filter(|folder| !folder.is_empty())
-        .map_or("\0".into(), |folder| plain(&format!("{folder}/")))
-}
-
-fn path_of(skill: &SkillFiles, file: &str) -> String {
-    plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
-}
-
-/// It lists every file, dead or alive.
-fn is_inventory(path: &str) -> bool {
-    let words = "lock checksum checksums hashes manifest index catalog registry inventory baseline snapshot report";
-    paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
-}
-
-/// The lines of a readme that start a script.
-fn commands_in(readme: &str) -> String {
-    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|\./\S";
-        Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
-    });
-    COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
-}
-
-fn plain(text: &str) -> String {
-    paths::fold(text).replace('_', "-")
-}
-
-struct Stems {
-    finder: AhoCorasick,
-    numbers: HashMap<String, usize>,
-    /// Those that are names of skills.
-    skill_names: HashSet<usize>,
-    /// Those that are folders, such as `assets/`.
-    folders: HashSet<usize>,
-}
-
-#[derive(Default)]
-struct InText {
-    all: HashSet<usize>,
-    /// Those that are more than an ordinary word there.
-    as_names: HashSet<usize>,
-}
-
-impl Stems {
-    /// The stems that stand in a text as whole words.
-    fn in_text(&self, text: &str) -> InText {
-        let text = plain(text);
-        let is_letter =
-            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
-        // The `n` of `\n` and the `0` of `%20` are no part of the word after them.
-        let follows_escape = |start: usize| matches!(text.as_bytes()[..start], [.., b'\\', _] | [.., b'%', _, _]);
-        let whole = self.finder.find_overlapping_iter(&text).filter(|found| {
-            (!is_letter(found.start().checked_sub(1)) || follows_escape(found.start())) && !is_letter(Some(found.end()))
-        });
-        let mut stems = InText::default();
-        for found in whole {
-            let (before, after) = (&text[..found.start()], &text[found.end()..]);
-            let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
-            stems.all.insert(found.pattern().as_usize());
-            stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
-        }
-        stems
-    }
 }
 
 /// What was seen in one place, or in several together.
@@ -178,18 +96,8 @@ pub fn search(
         return Vec::new();
     }
     let resource = |(skill, file): Position| &graph.skills[skill].files.resources[file];
-    let mut texts: Vec<String> = wanted.iter().map(|position| stem_of(&resource(*position).file)).collect();
-    texts.extend(wanted.iter().map(|(skill, _)| name_of(&graph.skills[*skill])));
-    texts.extend(wanted.iter().map(|position| path_of(&graph.skills[position.0], &resource(*position).file)));
-    let folder_texts: Vec<String> = wanted.iter().map(|position| folder_of(&resource(*position).file)).collect();
-    texts.extend(folder_texts.iter().cloned());
-    texts.sort_unstable();
-    texts.dedup();
-    let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
-    let numbers: HashMap<String, usize> = texts.into_iter().zip(0..).collect();
-    let skill_names = wanted.iter().map(|(skill, _)| numbers[&name_of(&graph.skills[*skill])]).collect();
-    let folders = folder_texts.iter().filter(|folder| folder.len() > 1).map(|folder| numbers[folder]).collect();
-    let stems = Stems { finder, numbers, skill_names, folders };
+    let files: Vec<_> = wanted.iter().map(|position| (&graph.skills[position.0], &*resource(*position).file)).collect();
+    let stems = Stems::of(&files);
 
     let mut places = Places::default();
     places.add_skills(graph, &stems, orphans, led);
@@ -219,6 +127,9 @@ pub fn search(
             (stems.numbers[&path_of(skill, &resource((at, file)).file)], file_kinds::is_script(&real));
         let is_unusual = stem_of(&real).contains('-') && stem != name;
         let folder = stems.numbers[&folder_of(&resource((at, file)).file)];
+        let in_own_text = |words: String| own.get(&at)?.texts.get(&stems.numbers[&words]).cloned();
+        let (by_bare_stem, by_title) =
+            (bare_stem_of(&real).and_then(in_own_text), titles_of(&real).into_iter().find_map(in_own_text));
         // The checkout's readmes may mean another skill's script of that name.
         let in_own_readme = own.get(&at).and_then(|seen| seen.commands.get(&stem));
         let run_in = in_own_readme.or_else(|| places.iter().find_map(|seen| seen.commands.get(&path)));
@@ -226,14 +137,18 @@ pub fn search(
             path_in: places
                 .iter()
                 .find_map(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| is_unusual)))
-                .cloned(),
+                .cloned()
+                .or(by_bare_stem),
             run_in: run_in.filter(|_| is_script).cloned(),
-            named_in: places.iter().find_map(|seen| {
-                seen.texts
-                    .get(&stem)
-                    .or_else(|| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name))))
-                    .cloned()
-            }),
+            named_in: places
+                .iter()
+                .find_map(|seen| {
+                    seen.texts
+                        .get(&stem)
+                        .or_else(|| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name))))
+                        .cloned()
+                })
+                .or(by_title),
             named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
             linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),
             unreadable: places.iter().find_map(|seen| seen.unreadable.clone()),

@@ -86,6 +86,8 @@ impl Plan {
         for row in dataset.dead(filter, None)?.rows.into_iter().map(|row| row.file) {
             let resource = on_disk.get(&*row.skill_id).and_then(|files| files.get(&row.file));
             let Some((path, resource)) = removable.get(&row.skill_id, &row.file).ok().zip(resource) else { continue };
+            // A skill is often installed through a link, and the journal needs the file's true place.
+            let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
             self.steps.push(Step {
                 target: format!("{}/{}", labels.of(&row.skill_id, &row.skill), row.file),
                 reason: "nothing leads to it".into(),

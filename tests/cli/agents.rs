@@ -85,9 +85,9 @@ fn an_upgraded_database_counts_each_call_once() {
     let before = home.rows("events", "id outcome");
     let copy = "CREATE TABLE session_v2 AS SELECT *, NULL AS fork_session_id FROM session;
         CREATE TABLE session_message AS SELECT id, session_id, data ->> 'role' AS type, time_created AS seq, time_created, time_updated,
-            json_set(data, '$.text', (SELECT data ->> 'text' FROM part WHERE message_id = message.id), '$.content', (
+            json_set(data, '$.text', (SELECT data ->> 'text' FROM part WHERE message_id = message.id), '$.content', json((
                 SELECT json_group_array(json_object('type', 'tool', 'id', data ->> 'callID', 'name', data ->> 'tool', 'state', data -> 'state'))
-                FROM part WHERE message_id = message.id AND data ->> 'type' = 'tool')) AS data FROM message";
+                FROM part WHERE message_id = message.id AND data ->> 'type' = 'tool'))) AS data FROM message";
     home.database().execute_batch(copy).unwrap();
     assert_eq!(
         (home.rows("events", "id outcome"), home.rows("events --no-history", "id outcome")),
@@ -104,7 +104,7 @@ fn a_database_is_read_while_it_is_written_and_never_changed() {
     assert_eq!(home.rows("sync", "read"), ["0"]);
 
     let writer = home.database();
-    writer.execute_batch("UPDATE session_message SET time_updated = time_updated + 1 WHERE rowid = 1; BEGIN IMMEDIATE; DELETE FROM session_message").unwrap();
+    writer.execute_batch("UPDATE session_message SET time_updated = time_updated + 9000 WHERE rowid = 1; BEGIN IMMEDIATE; DELETE FROM session_message").unwrap();
     assert_eq!(home.rows("sync", "read transcripts"), [format!("1 {total}")]);
     writer.execute_batch("COMMIT").unwrap();
 }

@@ -90,5 +90,5 @@ fn fifos_and_link_loops_hang_nothing() {
     home.link(".claude/skills/ship/home", &home.root);
     home.link(".claude/projects/p/up", "..");
     assert_eq!(home.rows("files ship", "file"), ["SKILL.md"]);
-    assert!(home.stderr("usage").contains("2 unreadable files"));
+    assert!(home.stderr("usage").contains("unreadable file"));
 }

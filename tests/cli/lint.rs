@@ -133,7 +133,7 @@ fn a_file_that_is_an_example_gone_or_anothers_is_not_called_broken() {
 #[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
-    ["a/one", "a/two", "drafts/three"]
+    ["a/one", "a/two", "b/three"]
         .iter()
         .for_each(|name| drop(home.skill_in(&format!("shop/kit/skills/{name}"), "", &[])));
     home.write("shop/kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);

@@ -22,7 +22,7 @@ fn every_shipped_query_gives_the_right_values() {
         json!({"skill": "nope"}),
         "Unknown skill: nope",
     ));
-    let wanted: [(&str, &str, &[&str]); 14] = [
+    let wanted: [(&str, &str, &[&str]); 17] = [
         ("together", "skill other_skill sessions", &["kit ship 1"]),
         ("unknown-skills", "skill attempts", &["nope 1"]),
         ("load-rate-by-model", "file model load_rate", &["a.md claude-opus-5 1.0", "a.md small 0.0"]),
@@ -32,8 +32,11 @@ fn every_shipped_query_gives_the_right_values() {
         ("usage", "skill activations failed sessions", &["kit 2 0 2", "ship 1 0 1", "nope 0 1 0"]),
         ("files", "file reads load_rate", &["SKILL.md 0 1.0", "a.md 1 0.5", "SKILL.md 0 1.0"]),
         ("cost", "skill total", &["kit 209", "ship 110"]),
+        ("profile", "skill episodes with_errors", &["kit 2 1", "ship 1 0"]),
+        ("error-groups", "class errors", &["exit 1"]),
         ("coverage", "agent sessions", &["claude 2"]),
         ("chances", "skill_id", &["personal/kit", "personal/kit", "personal/ship"]),
+        ("offers", "skill_id chances", &["personal/kit 2", "personal/ship 2"]),
         ("daily", "day activations", &["2025-12-10 1", "2025-12-11 1", "2025-12-10 1"]),
         ("daily-loads", "file day loads", &["a.md 2025-12-10 1"]),
         ("ranges", "first_line last_line reads", &["1 1 1"]),

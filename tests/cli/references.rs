@@ -86,11 +86,13 @@ fn a_repository_may_install_itself_as_a_skill() {
 #[test]
 fn a_skill_that_came_after_the_sessions_is_not_to_be_turned_off() {
     let home = Home::new();
-    home.used(&home.skill("busy", "", &[]), 10, &[]);
-    home.skill("idle", "", &[]);
-    home.write_on("2025-12-20", ".claude/skills/new/SKILL.md", "---\ndescription: Does a job.\n---\n");
+    // A file's age proves nothing.
+    for name in ["idle", "new"] {
+        home.skill(name, "", &[]);
+    }
+    home.offered(&["idle"], 10);
     let unused = crate::home::pick(home.json("dead")["unused_skills"].as_array().unwrap(), "skill advice");
-    assert_eq!(unused, ["idle turn it off or remove it", "new too early to judge: 0 of 10 sessions"]);
+    assert_eq!(unused, ["idle hide it from the model", "new too early to judge: 0 of 10 sessions"]);
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn a_journal_in_format_1_is_undone() {
     for (path, bytes) in files_in("tidy-format-1") {
         home.write(&path, String::from_utf8(bytes).unwrap().replace("/home/ada", &home.root));
     }
+    assert!(!home.has(".agents/skills/idle/old-draft.md"));
     home.stdout("tidy --undo");
     assert_eq!(home.read(".agents/skills/idle/old-draft.md"), "A draft.\n");
     assert_eq!(

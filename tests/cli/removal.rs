@@ -31,12 +31,17 @@ fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
         ("scripts/find_gaps.py", ""),
         ("SKILL.ko.md", ""),
         ("install.sh", ""),
+        ("scripts/executable_go_on.py", ""),
+        ("set-diagram-svg-workflow.md", ""),
         ("unlinked.md", ""),
     ];
-    home.skill_in("shop/archive/kit", "", &files);
+    home.skill_in("shop/archive/kit", "Run scripts/go_on.py. Read the set-diagram SVG steps.", &files);
     home.write("shop/map.yml", "source: archive/kit/mapped.md");
     home.write("shop/archive/check.py", "run('find_gaps.py')");
-    assert_eq!(home.rows("dead --skills archive", "file removable"), ["unlinked.md true"]);
+    assert_eq!(
+        home.rows("dead --skills archive", "file removable"),
+        ["unlinked.md true", "set-diagram-svg-workflow.md false"]
+    );
 }
 
 #[test]
@@ -56,7 +61,7 @@ proptest::proptest! {
         let (folders, skill) = (["", "a/", "a/b/", "c/"], home.skill("kit", "", &[("sure-orphan.md", "")]));
         home.skill("other", "Read used-page.md.", &[("used-page.md", "")]);
         home.write("documents/tax-return.md", "");
-        let targets = ["documents", "documents/tax-return.md", ".claude/skills/other", ".claude/skills/other/used-page.md", ".claude/skills/kit/a", ".claude/skills/kit/c", ".claude/skills", "gone", ""];
+        let targets = ["documents", "documents/tax-return.md", ".claude/skills/other", ".claude/skills/other/used-page.md", ".claude/skills/kit/a", ".claude/skills/kit/c", ".claude/skills", "gone", "."];
         for (at, (kind, folder, target)) in entries.into_iter().enumerate() {
             let (folder, target) = (format!("{skill}/{}", folders[folder]), home.path(targets[target]));
             // An entry may clash with an earlier one, which leaves one fewer.

@@ -59,7 +59,7 @@ fn a_later_session_that_misses_a_file_is_reported_with_the_cure() {
 #[test]
 fn a_shared_skill_is_switched_off_in_each_agent_that_has_a_switch() {
     let home = Home::new();
-    home.link(".claude/skills/idle", &home.skill_in(".agents/skills/idle", "", &[]));
+    home.link(".claude/skills/idle", &home.skill_in(".agents/skills/idle", "", &[("old-draft.md", "")]));
     let files = [
         ".codex/config.toml",
         ".config/opencode/opencode.json",
@@ -82,7 +82,7 @@ fn a_shared_skill_is_switched_off_in_each_agent_that_has_a_switch() {
         .iter()
         .zip(wanted)
         .for_each(|(file, setting)| assert!(home.read(file).contains(setting), "{}", home.read(file)));
-    assert!(home.rows("tidy", "target").is_empty());
+    assert!(home.rows("tidy", "target").is_empty() && !home.has(".agents/skills/idle/old-draft.md"));
     home.stdout("tidy --undo");
     assert_eq!(files.map(|file| home.read(file).len()), [0, 12, 12, 12, 12]);
 }

@@ -173,6 +173,6 @@ fn cost_has_three_levels() {
     );
     assert_eq!(
         home.json("cost")["listing"],
-        json!({"tokens": 14, "budget": 2000, "unused_skills": 1, "unused_tokens": 7})
+        json!({"tokens": 14, "budget": 10000, "unused_skills": 1, "unused_tokens": 7, "idle_skills": 0, "idle_tokens": 0, "descriptions_dropped": []})
     );
 }

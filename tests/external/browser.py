@@ -52,7 +52,8 @@ def every_link_leads_to_something_in_sight(page: Page) -> None:
         page.keyboard.press("Enter")
         target = page.locator(link.get_attribute("href") or "")
         box = target.bounding_box()
-        assert box and -1 <= box["y"] < 720 and target.locator("p, table, ul, dl").first.is_visible(), link
+        assert box and -1 <= box["y"] < 720, link
+        assert target.locator("> p, > table, > ul, > dl, > details").first.is_visible(), link
 
 
 def fits_a_phone(page: Page) -> None:

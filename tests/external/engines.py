@@ -13,6 +13,8 @@ KEYS = {
     "events": "id",
     "sessions": "session",
     "listings": "session, skill_id",
+    "episodes": "activation",
+    "errors": "call",
     "skills": "skill_id",
     "files": "skill_id, file",
 }

@@ -46,7 +46,13 @@ impl Following {
         let is_error =
             |at: usize| line[at + "\"is_error\"".len()..].iter().find(|byte| !b" :".contains(byte)) == Some(&b't');
         match values(line, finder!("\"tool_use_id\"")).next() {
-            Some(call) => self.subagent_calls.contains(call) || finder!("\"is_error\"").find_iter(line).any(is_error),
+            Some(call) => {
+                // A record that was cut short has the next one on its line.
+                let has_another = || finder!("parentUuid\"").find_iter(line).nth(1).is_some();
+                self.subagent_calls.contains(call)
+                    || finder!("\"is_error\"").find_iter(line).any(is_error)
+                    || has_another()
+            }
             None => {
                 finder!("\"role\"").find(line).is_some()
                     || finder!("\"queued_command\"").find(line).is_some()

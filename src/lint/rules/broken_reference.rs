@@ -1,8 +1,9 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::lint::passages::{TO_BE_MADE, paragraph_to};
+use crate::lint::passages::{SENDS_TO, TO_BE_MADE, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
 use crate::skills::{MANIFEST, near_miss};
+use crate::words::Verdict;
 use crate::{file_kinds, paths};
 use foldhash::HashSet;
 use regex::Regex;
@@ -26,6 +27,8 @@ static GONE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:retired|removed|deleted|deprecated|formerly|former|replace[sd]|renamed|no longer|the old)\b")
         .unwrap()
 });
+
+const LONG_GUIDE_BYTES: usize = 50_000;
 
 /// A name that stands for any file.
 static DUMMY: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,10 +96,17 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let cure = near.map_or("add the file, or mend the path".into(), |near| {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
-                let severity = if is_main && matches!(form, Form::Anchored | Form::Link) {
-                    Severity::Error
-                } else {
-                    Severity::Warning
+                let is_sure = match form {
+                    // A readme or a long guide is often a copy of someone else's pages.
+                    _ if !is_main => row.verdict != Verdict::Support && text.len() < LONG_GUIDE_BYTES,
+                    // A bare path is often an example.
+                    Form::Code => near.is_some() || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)]),
+                    _ => true,
+                };
+                let severity = match form {
+                    Form::Anchored | Form::Link if is_main => Severity::Error,
+                    _ if is_sure => Severity::Warning,
+                    _ => Severity::Note,
                 };
                 found.push((
                     own,

@@ -20,6 +20,7 @@ const STAND_INS: &str = "you me agent sandbox example test dev foo runner claude
 fn check(skill: &Subject) -> Vec<Finding> {
     static HOME: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap());
+    let skill_folder = format!("skills/{}", crate::paths::name(skill.installed.root()));
     let finding = |(row, text): &(&FileRow, Cow<str>)| {
         let is_person = |path: &Captures| {
             let before = &text[..path.get_match().start()];
@@ -33,7 +34,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
         let line = super::line_at(text, path.get(1)?.start());
         let is_illustration =
             || row.file.ends_with(".md") && passages(text).nth(line - 1).is_some_and(|line| line.is_illustration());
-        let is_followed = (row.file == MANIFEST || path[2].contains("skills")) && !is_illustration();
+        let is_followed = (row.file == MANIFEST || path[2].contains(&skill_folder)) && !is_illustration();
         let severity = if is_followed { Severity::Warning } else { Severity::Note };
         Some(skill.at_words(
             &row.file,

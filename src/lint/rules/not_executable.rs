@@ -1,5 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::file_kinds;
+use crate::lint::passages::SENDS_TO;
 use crate::lint::pointers::plain_path;
 use crate::skills::MANIFEST;
 use crate::skills::path_words::{self, Markup, Style, Word};
@@ -35,7 +36,9 @@ fn starts_a_command(word: &Word) -> bool {
         }
         (None, Markup::LoadCommand(_)) => word.opens_markup,
         // In a sentence, a path in backticks is a name unless it is plainly a command.
-        (None, Markup::CodeSpan(span)) => word.opens_markup && (span.starts_with("./") || span.contains(" -")),
+        (None, Markup::CodeSpan(span)) => {
+            word.opens_markup && (span.starts_with("./") || (span.contains(" -") && SENDS_TO.is_match(word.before())))
+        }
         _ => false,
     }
 }

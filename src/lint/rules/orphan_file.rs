@@ -5,7 +5,7 @@ use crate::words::Verdict;
 pub const RULE: Rule = Rule {
     name: "orphan-file",
     explanation: "Nothing leads to the file: not `SKILL.md`, a file that it leads to, the plugin or a sibling skill. The agent will not find it. \
-        Link it, or remove it if the finding says that it is removable.",
+        Link it, or remove it if the finding says that it is removable. Any other orphan may be needed in a way that is not seen, and is only a note.",
     check: Check::Skill(check),
 };
 
@@ -16,7 +16,15 @@ fn check(skill: &Subject) -> Vec<Finding> {
         } else {
             "link it from SKILL.md if the agent should use it; `skillstats dead` says why it may still be needed"
         };
-        skill.at(&row.file, None, Finding::new(Severity::Warning, "nothing leads to this file", cure))
+        skill.at(
+            &row.file,
+            None,
+            Finding::new(
+                if row.removable { Severity::Warning } else { Severity::Note },
+                "nothing leads to this file",
+                cure,
+            ),
+        )
     };
     skill.files.iter().filter(|row| row.verdict == Verdict::Orphan).map(finding).collect()
 }

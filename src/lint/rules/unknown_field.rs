@@ -38,7 +38,12 @@ pub fn misspelling_of(key: &str) -> Option<&'static str> {
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |key: &str| match misspelling_of(key).filter(|meant| !skill.document.fields.contains_key(*meant)) {
         Some(meant) => Some(Finding::new(
-            skill.portability().min(Severity::Warning),
+            // Asking for the default in the wrong words changes nothing.
+            if meant == "user-invocable" && skill.document.flag(key) == Some(true) {
+                skill.portability()
+            } else {
+                skill.portability().min(Severity::Warning)
+            },
             format!("`{key}` is not a field, so it is ignored"),
             format!("write `{meant}`"),
         )),

@@ -1,0 +1,133 @@
+//! The words that a mention of a file would have, and a plain search for them.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+use regex::Regex;
+
+use super::identity;
+use super::references::SkillFiles;
+use crate::{file_kinds, paths};
+
+/// The part of a file's name that any mention of it would have, as [`plain`] spells it.
+pub fn stem_of(file: &str) -> String {
+    let name = paths::name(file).trim_start_matches('.');
+    let stem = name.split('.').next().unwrap_or_default();
+    // A byte that is not text could be any letter.
+    let readable = stem.split(char::REPLACEMENT_CHARACTER).max_by_key(|part| part.len()).unwrap_or_default();
+    plain(readable).trim_matches('-').into()
+}
+
+/// The stem without its first word, which an installer may strip: `executable_go_on.py` becomes `go_on.py`.
+pub fn bare_stem_of(file: &str) -> Option<String> {
+    let (first, rest) = stem_of(file).split_once('-').map(|(first, rest)| (first.to_owned(), rest.to_owned()))?;
+    let is_attribute = file_kinds::is_among(&first, "executable private readonly empty symlink literal encrypted");
+    is_attribute.then_some(rest)
+}
+
+/// What prose may call a file with a long name: its first words, with hyphens or spaces between.
+pub fn titles_of(file: &str) -> Vec<String> {
+    let stem = stem_of(file);
+    let words: Vec<&str> = stem.split('-').take(TITLE_WORDS + 1).collect();
+    let [first, second, third, _] = words[..] else { return Vec::new() };
+    let joints = ["-", " "].into_iter().flat_map(|one| ["-", " "].map(|other| (one, other)));
+    joints.map(|(one, other)| format!("{first}{one}{second}{other}{third}")).collect()
+}
+
+const TITLE_WORDS: usize = 3;
+
+pub fn name_of(skill: &SkillFiles) -> String {
+    plain(identity::unprefixed(&skill.identity.name))
+}
+
+/// A file at the top of its skill gets a text that nothing has.
+pub fn folder_of(file: &str) -> String {
+    Some(paths::parent(file))
+        .filter(|folder| !folder.is_empty())
+        .map_or("\0".into(), |folder| plain(&format!("{folder}/")))
+}
+
+pub fn path_of(skill: &SkillFiles, file: &str) -> String {
+    plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
+}
+
+/// It lists every file, dead or alive.
+pub fn is_inventory(path: &str) -> bool {
+    let words = "lock checksum checksums hashes manifest index catalog registry inventory baseline snapshot report";
+    paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
+}
+
+/// The lines of a readme that start a script.
+pub fn commands_in(readme: &str) -> String {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|\./\S";
+        Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
+    });
+    COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn plain(text: &str) -> String {
+    paths::fold(text).replace('_', "-")
+}
+
+pub struct Stems {
+    finder: AhoCorasick,
+    pub numbers: HashMap<String, usize>,
+    /// Those that are names of skills.
+    pub skill_names: HashSet<usize>,
+    /// Those that are folders, such as `assets/`.
+    pub folders: HashSet<usize>,
+}
+
+#[derive(Default)]
+pub struct InText {
+    pub all: HashSet<usize>,
+    /// Those that are more than an ordinary word there.
+    pub as_names: HashSet<usize>,
+}
+
+impl Stems {
+    pub fn of(files: &[(&SkillFiles, &str)]) -> Self {
+        let words_of = |(skill, file): &(&SkillFiles, &str)| {
+            let usual = [stem_of(file), name_of(skill), path_of(skill, file), folder_of(file)];
+            usual.into_iter().chain(bare_stem_of(file)).chain(titles_of(file))
+        };
+        let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();
+        texts.sort_unstable();
+        texts.dedup();
+        let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
+        let numbers: HashMap<String, usize> = texts.into_iter().zip(0..).collect();
+        Self {
+            skill_names: files.iter().map(|(skill, _)| numbers[&name_of(skill)]).collect(),
+            folders: files
+                .iter()
+                .filter(|(_, file)| file.contains('/'))
+                .map(|(_, file)| numbers[&folder_of(file)])
+                .collect(),
+            finder,
+            numbers,
+        }
+    }
+
+    /// The stems that stand in a text as whole words.
+    pub fn in_text(&self, text: &str) -> InText {
+        let text = plain(text);
+        let is_letter =
+            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        // The `n` of `\n` and the `0` of `%20` are no part of the word after them.
+        let follows_escape = |start: usize| matches!(text.as_bytes()[..start], [.., b'\\', _] | [.., b'%', _, _]);
+        let whole = self.finder.find_overlapping_iter(&text).filter(|found| {
+            (!is_letter(found.start().checked_sub(1)) || follows_escape(found.start())) && !is_letter(Some(found.end()))
+        });
+        let mut stems = InText::default();
+        for found in whole {
+            let (before, after) = (&text[..found.start()], &text[found.end()..]);
+            let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
+            stems.all.insert(found.pattern().as_usize());
+            stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
+        }
+        stems
+    }
+}
