@@ -74,3 +74,10 @@ fn the_shipped_skill_meets_the_specification_and_has_cases() {
     assert!(home.rows(&format!("lint \"{ROOT}/skills\" --profile spec"), "rule").is_empty());
     assert!(skillstats::eval::load(&format!("{ROOT}/skills/skill-audit/evals/cases.yaml"), None).unwrap().len() > 5);
 }
+
+#[test]
+fn the_plugin_and_the_changelog_have_the_programs_version() {
+    let version = env!("CARGO_PKG_VERSION");
+    assert_eq!(disk::read_json(format!("{ROOT}/skills/.claude-plugin/plugin.json")).unwrap()["version"], version);
+    assert!(fs::read_to_string(format!("{ROOT}/CHANGELOG.md")).unwrap().contains(&format!("\n## {version}\n")));
+}

@@ -34,6 +34,7 @@ fn a_plugins_skill_follows_its_plugin_and_no_override() {
     let home = Home::new();
     let root = home.path(".claude/plugins/cache/market/kit/1");
     home.skill_in(&format!("{root}/skills/pdf"), "", &[]);
+    home.write(&format!("{root}/commands/undescribed.md"), "Go.");
     home.write(
         ".claude/plugins/installed_plugins.json",
         json!({"version": 2, "plugins": {"kit@market": [{"installPath": root}]}}).to_string(),
