@@ -5,8 +5,8 @@ WITH offered AS (
         skill_id,
         MAX(skill) AS listed_skill,
         MAX(scope) AS listed_scope,
-        COUNT(*) AS sessions_offered,
-        SUM(tokens) AS listing_total,
+        SUM(COALESCE(repeats, 1)) AS sessions_offered,
+        SUM(tokens * COALESCE(repeats, 1)) AS listing_total,
         MAX(tokens) AS recorded_tokens,
         MAX(time) AS last_offered,
         MAX(time) FILTER (WHERE NOT described) AS last_undescribed

@@ -4,7 +4,8 @@ WITH chosen AS (
     SELECT skill_id, COUNT(*) AS by_model FROM events WHERE trigger = 'model' AND happened GROUP BY skill_id
 ),
 offered AS (
-    SELECT skill_id, MAX(skill) AS skill, COUNT(*) AS sessions_offered, SUM(tokens) AS listing_total
+    SELECT skill_id, MAX(skill) AS skill, SUM(COALESCE(repeats, 1)) AS sessions_offered,
+        SUM(tokens * COALESCE(repeats, 1)) AS listing_total
     FROM listings
     GROUP BY skill_id
 )

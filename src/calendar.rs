@@ -19,6 +19,12 @@ pub struct Window {
     pub until: Option<Timestamp>,
 }
 
+impl Window {
+    pub fn contains(self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time < until)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Calendar {
     pub zone: Tz,

@@ -21,7 +21,7 @@ pub struct Dataset<'a> {
     pub(super) gaps: Gaps,
     judgements: OnceCell<Judgements>,
     removable: OnceCell<Removable>,
-    unused: OnceCell<Unused>,
+    pub(super) unused: OnceCell<Unused>,
 }
 
 impl<'a> Dataset<'a> {
@@ -52,13 +52,6 @@ impl<'a> Dataset<'a> {
         match self.judgements.get() {
             Some(known) => Ok(known),
             None => Judgements::of(&self.tables).map(|judgements| self.judgements.get_or_init(|| judgements)),
-        }
-    }
-
-    pub fn unused(&self) -> Result<&Unused> {
-        match self.unused.get() {
-            Some(known) => Ok(known),
-            None => self.find_unused().map(|unused| self.unused.get_or_init(|| unused)),
         }
     }
 

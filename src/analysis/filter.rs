@@ -7,7 +7,8 @@ use polars::prelude::*;
 
 use super::schema::Table;
 use crate::agents::{Agent, AgentSet};
-use crate::calendar::Window;
+use crate::calendar::{Timestamp, Window};
+use crate::events::Session;
 use crate::paths;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +31,14 @@ impl Filter {
 
     pub fn for_skill(&self, id: &str) -> Self {
         Self { skills: Some([id.to_owned()].into()), ..self.clone() }
+    }
+
+    pub(super) fn takes_in(&self, session: &Session, time: Timestamp) -> bool {
+        let is_among =
+            |projects: &BTreeSet<String>| session.project.as_deref().is_some_and(|own| projects.contains(own));
+        self.window.contains(time)
+            && self.agent.is_none_or(|agent| agent == session.agent)
+            && self.projects.as_ref().is_none_or(is_among)
     }
 
     /// The columns that [`Self::apply`] looks at.

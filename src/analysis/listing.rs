@@ -1,15 +1,18 @@
 //! What the listing takes in one session, beside the budget that the client gives it.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cost::CostRow;
+use super::cost_rows::CostRow;
 use super::dataset::Dataset;
 use super::filter::Filter;
 use super::team::MachineListing;
+use crate::agents::Agent;
 use crate::agents::client::Budget;
-use crate::agents::{Agent, AgentSet};
+use crate::events::Offer;
 use crate::skills::listing;
 use crate::words::Scope;
 
@@ -54,15 +57,10 @@ impl Dataset<'_> {
             let listed = rows.iter().filter_map(|row| Some((row, *entries.get(&*row.skill_id)?))).collect();
             listings.push(ListingCost { machine: Some(machine), ..self.sum_up(agent, listed, filter, 0)? });
         }
-        let with_sessions: AgentSet = self.tables.local.events.sessions.iter().map(|session| session.agent).collect();
         let agents = Agent::all().filter(|agent| filter.agent.is_none_or(|asked| asked == *agent));
         for agent in agents.filter(|_| self.tables.exports.is_none()) {
             let any_skill = Filter { agent: Some(agent), skills: None, ..filter.clone() };
-            let last = with_sessions.contains(agent).then(|| self.tables.run(LAST_LISTING, &any_skill)).transpose()?;
-            let recorded: HashMap<&str, u64> = match &last {
-                Some(last) => last.texts("skill_id")?.into_iter().zip(last.counts("chars")?).collect(),
-                None => HashMap::default(),
-            };
+            let recorded = self.last_listing(&any_skill);
             listings.push(self.sum_up(
                 agent,
                 self.listed_here(agent, rows, &recorded),
@@ -71,6 +69,15 @@ impl Dataset<'_> {
             )?);
         }
         Ok(listings.into_iter().rev().max_by_key(|cost| (cost.is_over_budget(), cost.tokens)).unwrap_or_default())
+    }
+
+    /// The characters that each skill took in the session here that was last offered any.
+    fn last_listing(&self, filter: &Filter) -> HashMap<&str, u64> {
+        let offers = self.tables.local.offers().iter().filter(|offer| filter.takes_in(&offer.session, offer.time));
+        let last = offers.clone().max_by_key(|offer| (offer.time, Reverse(&offer.session.id)));
+        let is_of_last = |offer: &&Offer| last.is_some_and(|last| last.session.id == offer.session.id);
+        let entries = offers.filter(is_of_last).flat_map(|offer| &*offer.entries);
+        entries.map(|entry| (&*entry.skill.id, entry.chars.into())).collect()
     }
 
     /// `listed` has each skill with the tokens of its entry.
@@ -160,9 +167,6 @@ impl Dataset<'_> {
 
 /// The client never drops a name or a bundled skill's description, so a full listing can run a little over.
 const LISTING_SLACK: f64 = 1.5;
-
-const LAST_LISTING: &str = "WITH latest AS (SELECT session FROM listings ORDER BY time DESC, session LIMIT 1) \
-    SELECT listings.skill_id, listings.chars FROM listings JOIN latest ON listings.session = latest.session";
 
 const LAST_MODEL: &str = "SELECT model, MAX(context_tokens) AS context_tokens, MAX(time) AS last_used FROM sessions \
     WHERE model IS NOT NULL GROUP BY model ORDER BY last_used DESC, model LIMIT 1";

@@ -7,10 +7,10 @@ use polars::prelude::DataFrame;
 
 use super::catalog::{Catalog, SkillFacts};
 use super::schema::{self, Table};
-use super::{columns, episodes};
+use super::{columns, episodes, offers};
 use crate::agents::Agent;
 use crate::agents::files::TranscriptFile;
-use crate::calendar::Timestamp;
+use crate::calendar::{Timestamp, Window};
 use crate::events::{self, Events, Offer};
 use crate::history::Memory;
 use crate::observe::Transcript;
@@ -94,8 +94,8 @@ impl<'a> Local<'a> {
         self.offers.get_or_init(|| events::offers(&self.transcripts, &self.events.sessions, self.inventory))
     }
 
-    /// The named columns of a table, of those that are stored.
-    pub fn frame(&self, table: Table, names: &[&str]) -> Result<DataFrame> {
+    /// The named columns of a table, of those that are stored. Rows outside `window` may be left out.
+    pub fn frame(&self, table: Table, names: &[&str], window: Window, is_folded: bool) -> Result<DataFrame> {
         let (inventory, sessions) = (self.inventory, &self.events.sessions);
         match table {
             Table::Events => columns::frame(&schema::events(), &self.events.events, names),
@@ -114,7 +114,10 @@ impl<'a> Local<'a> {
                 }
                 columns::frame(&schema::errors(), &errors, names)
             }
-            Table::Listings => columns::frame(&schema::listings(), self.offers(), names),
+            Table::Listings => {
+                let rows = if is_folded { offers::folded } else { offers::each };
+                columns::frame(&schema::listings(), &rows(self.offers(), window), names)
+            }
             Table::Skills => {
                 let placed = inventory.skills.iter().map(|skill| (&skill.identity, skill.installed.as_ref()));
                 let all = placed.chain(self.events.unplaced_skills.iter().map(|identity| (identity, None)));

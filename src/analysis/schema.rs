@@ -7,7 +7,8 @@ use super::columns::Derivation::{Day, Machine, Tokens, Week};
 use super::columns::Values::{Derived, Flag, Number, Text, Time};
 use super::columns::{Definition, Description};
 use super::episodes::{EpisodeFacts, ErrorFacts};
-use crate::events::{Event, Offer, Session};
+use super::offers::OfferFacts;
+use crate::events::{Event, Session};
 use crate::skills::mentions::Mention;
 use crate::skills::references::Link;
 use crate::words::words;
@@ -196,17 +197,19 @@ pub fn errors<'a>() -> Vec<Definition<ErrorFacts<'a>>> {
 }
 
 #[rustfmt::skip]
-pub fn listings() -> Vec<Definition<Offer>> {
+pub fn listings<'a>() -> Vec<Definition<OfferFacts<'a>>> {
     common(true, vec![
-        Definition("session", SESSION, Text(|o| Some(&o.session.id))),
-        Definition("agent", AGENT, Text(|o| Some(o.session.agent.as_str()))),
-        Definition("project", PROJECT, Text(|o| o.session.project.as_deref())),
-        Definition("time", "When the session was first offered the skill, in UTC", Time(|o| o.time)),
-        Definition("skill", SKILL, Text(|o| Some(&o.skill.name))),
-        Definition("scope", SCOPE, Text(|o| Some(o.skill.scope.as_str()))),
-        Definition("skill_id", SKILL_ID, Text(|o| Some(&o.skill.id))),
-        Definition("chars", "Characters of its entry in the listing", Number(|o| Some(o.chars.into()))),
-        Definition("described", "False if the listing had only its name", Flag(|o| o.is_described)),
+        Definition("session", SESSION, Text(|o| Some(&o.offer.session.id))),
+        Definition("agent", AGENT, Text(|o| Some(o.offer.session.agent.as_str()))),
+        Definition("project", PROJECT, Text(|o| o.offer.session.project.as_deref())),
+        Definition("time", "When the session was first offered the skill, in UTC", Time(|o| o.offer.time)),
+        Definition("skill", SKILL, Text(|o| Some(&o.entry.skill.name))),
+        Definition("scope", SCOPE, Text(|o| Some(o.entry.skill.scope.as_str()))),
+        Definition("skill_id", SKILL_ID, Text(|o| Some(&o.entry.skill.id))),
+        Definition("chars", "Characters of its entry in the listing", Number(|o| Some(o.entry.chars.into()))),
+        Definition("described", "False if the listing had only its name", Flag(|o| o.entry.is_described)),
+        Definition("answered", "A model replied in the session", Flag(|o| o.offer.session.is_answered)),
+        Definition(REPEATS, "Sessions that the row stands for: 1, unless a query asks for this and no session, day or week", Number(|o| Some(o.repeats))),
         Definition("tokens", TOKENS, Derived(Tokens("chars"))),
     ])
 }
@@ -275,4 +278,11 @@ pub fn mentions() -> Vec<Definition<Mention>> {
         Definition("source_skill_id", "The skill that names it; null for a command, agent, hook or memory file", Text(|m| m.source_skill_id.as_deref())),
         Definition("source", "The file that names it", Text(|m| Some(&m.source))),
     ])
+}
+
+const REPEATS: &str = "repeats";
+
+/// Whether a query for these columns of `listings` lets one row stand for all that are alike.
+pub fn allows_folding(columns: &[&str]) -> bool {
+    columns.contains(&REPEATS) && !["session", "day", "week"].iter().any(|name| columns.contains(name))
 }

@@ -14,7 +14,7 @@ use super::filter::Filter;
 use super::local::Local;
 use super::queries::Query;
 use super::rows::Answer;
-use super::schema::{ONLY_ON_THIS_MACHINE, Table};
+use super::schema::{self, ONLY_ON_THIS_MACHINE, Table};
 use super::sql;
 use crate::guard;
 
@@ -99,7 +99,8 @@ impl<'a> Tables<'a> {
             }
             Ok(frame.select(wanted.iter().copied())?)
         };
-        let mut frame = finish(self.local.frame(table, &stored)?, LOCAL_MACHINE)?;
+        let own = self.local.frame(table, &stored, filter.window, schema::allows_folding(wanted))?;
+        let mut frame = finish(own, LOCAL_MACHINE)?;
         if let Some(exports) = &self.exports {
             if table == Table::Sightings {
                 // A fresh checkout says nothing about when teammates got a file.

@@ -2,8 +2,7 @@
 
 use chrono::{Days, NaiveDate};
 
-use super::usage::Coverage;
-use crate::calendar::{self, Calendar};
+use crate::calendar;
 
 /// Equal runs of days that cover a span.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,13 +52,5 @@ impl Buckets {
             bucket.into_iter().for_each(|sum| *sum += count);
         }
         sums
-    }
-}
-
-impl Coverage {
-    /// The first and last local day; today when nothing is covered.
-    pub fn days(&self, calendar: &Calendar) -> (NaiveDate, NaiveDate) {
-        let (first, last) = self.span.unwrap_or((calendar.now, calendar.now));
-        (calendar.day(first), calendar.day(last))
     }
 }

@@ -1,13 +1,16 @@
 //! Which skills fire, and the span of time that this is known for.
 
 use anyhow::Result;
+use chrono::NaiveDate;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
 use super::filter::Filter;
 use super::queries;
+use super::trend::Buckets;
 use crate::agents::Agent;
+use crate::calendar::Calendar;
 use crate::calendar::{self, Timestamp};
 use crate::paths;
 use crate::skills::SkillId;
@@ -81,7 +84,7 @@ pub struct Totals {
 
 impl Usage {
     /// One skill's activations in each bucket.
-    pub fn trend(&self, skill_id: &str, buckets: &super::trend::Buckets) -> Vec<u64> {
+    pub fn trend(&self, skill_id: &str, buckets: &Buckets) -> Vec<u64> {
         let first = self.daily.partition_point(|day| day.skill_id.as_str() < skill_id);
         buckets.sum(
             self.daily[first..].iter().take_while(|day| day.skill_id == skill_id).map(|day| (day.day, day.activations)),
@@ -112,6 +115,14 @@ pub struct Coverage {
     pub sessions: u64,
     pub span: Option<(Timestamp, Timestamp)>,
     pub agents: Vec<Agent>,
+}
+
+impl Coverage {
+    /// The first and last local day; today when nothing is covered.
+    pub fn days(&self, calendar: &Calendar) -> (NaiveDate, NaiveDate) {
+        let (first, last) = self.span.unwrap_or((calendar.now, calendar.now));
+        (calendar.day(first), calendar.day(last))
+    }
 }
 
 impl Serialize for Coverage {

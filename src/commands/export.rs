@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::workspace;
 use super::{Console, Options, Status};
-use crate::analysis::{Rows, exports};
+use crate::analysis::{Rows, export_writer};
 use crate::phrase;
 use crate::render::terminal::Page;
 
@@ -33,13 +33,17 @@ pub(super) fn machine(name: &str) -> Result<String, &'static str> {
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
     ensure!(
         options.from.is_empty(),
-        "`export` writes this machine's data; to join exports, copy their folders together"
+        "`export` writes this machine's data; to join export_writer, copy their folders together"
     );
     let folder = &arguments.folder;
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
     workspace::with(options, |workspace| {
         let own_name = || {
-            if options.demo { "demo".into() } else { exports::machine_name(workspace.dataset.inventory().locations()) }
+            if options.demo {
+                "demo".into()
+            } else {
+                export_writer::machine_name(workspace.dataset.inventory().locations())
+            }
         };
         let machine = arguments.machine.clone().unwrap_or_else(own_name);
         let written = workspace.dataset.export(folder, &machine, arguments.full_paths, &workspace.filter)?;

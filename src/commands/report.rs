@@ -53,14 +53,14 @@ fn period(arguments: &Arguments, options: &Options, calendar: &Calendar) -> Resu
 
 fn scope(workspace: &Workspace, period: Period, privacy: &Privacy, options: &Options) -> Scope {
     let calendar = &workspace.dataset.assumptions().calendar;
-    let mut scope = Scope::default();
-    scope.source = match &workspace.dataset.tables.exports {
+    let source = match &workspace.dataset.tables.exports {
         Some(exports) => format!("the exports of {}", phrase::count(exports.machines().len(), "machine")),
         None if options.demo => "the made-up demo".into(),
         None if !options.transcripts.is_empty() => "the transcripts that were named".into(),
         None if options.no_history => "one machine's transcripts".into(),
         None => "one machine's transcripts and history".into(),
     };
+    let mut scope = Scope { source, ..Scope::default() };
     scope.source_options = if options.demo { " --demo" } else { "" }.into();
     for (option, paths) in [("from", &options.from), ("transcripts", &options.transcripts), ("skills", &options.skills)]
     {

@@ -16,13 +16,8 @@ pub fn skills(dataset: &Dataset, names: &[String]) -> Result<Option<BTreeSet<Str
     let (mut known, labels, mut ids) = (dataset.skill_names()?, dataset.labels()?, BTreeSet::new());
     if !names.iter().all(|name| known.iter().any(|skill| skill.skill == *name)) {
         // `cost` also names skills that were only ever offered.
-        known.extend(
-            dataset
-                .tables
-                .run("SELECT DISTINCT skill_id, skill, scope FROM listings", &Filter::default())?
-                .rows()
-                .parse()?,
-        );
+        let offered = "SELECT skill_id, skill, scope, SUM(repeats) FROM listings GROUP BY skill_id, skill, scope";
+        known.extend(dataset.tables.run(offered, &Filter::default())?.rows().parse()?);
     }
     for typed in names {
         let name = paths::fold(typed.trim_matches('/'));

@@ -11,5 +11,5 @@ mod sessions;
 
 pub use derive::derive;
 pub use event::{Event, EventId, Events};
-pub use listings::{Offer, offers};
+pub use listings::{Entry, Offer, offers};
 pub use sessions::Session;

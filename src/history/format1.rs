@@ -159,7 +159,10 @@ pub fn read_rest(connection: &Connection, contents: &mut Contents) -> Result<()>
         if row.get(0)? { &mut watched.command_folders } else { &mut watched.folders }.insert(row.get(1)?);
         Ok(())
     })?;
-    each_row(connection, "SELECT time FROM syncs", |row| Ok(syncs.extend([row.get::<_, Timestamp>(0)?])))?;
+    each_row(connection, "SELECT time FROM syncs", |row| {
+        syncs.extend([row.get::<_, Timestamp>(0)?]);
+        Ok(())
+    })?;
     each_row(connection, "SELECT skill_id, file, version, appeared, is_orphan, led_since FROM sightings", |row| {
         let skill_id: String = row.get(0)?;
         let skill =

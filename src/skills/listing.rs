@@ -67,9 +67,12 @@ impl Listings {
             let read = || agent.settings(inventory.locations(), folder, &mut Problems::default()).into();
             settings.entry((agent, folder.into())).or_insert_with(read);
         }
-        let mut namesakes: HashMap<(&str, Option<&str>), Vec<(&Identity, &Installed)>> = HashMap::default();
+        let mut namesakes: HashMap<(&str, Option<&str>), Vec<_>> = HashMap::default();
         for (identity, installed) in &skills {
-            namesakes.entry((&identity.name, identity.project.as_deref())).or_default().push((identity, installed));
+            namesakes
+                .entry((&identity.name, identity.project.as_deref()))
+                .or_default()
+                .push((identity.as_ref(), *installed));
         }
         let entries = |at: usize| {
             let (identity, installed) = skills[at];

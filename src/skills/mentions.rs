@@ -18,7 +18,9 @@ pub struct Mention {
 }
 
 /// For each name, the skills that answer to it, by their project.
-struct Names<'a>(HashMap<&'a str, HashMap<Option<&'a str>, Vec<(&'a Identity, &'a Installed)>>>);
+struct Names<'a>(HashMap<&'a str, ByProject<'a>>);
+
+type ByProject<'a> = HashMap<Option<&'a str>, Vec<(&'a Identity, &'a Installed)>>;
 
 /// A name that is an ordinary word, such as `plan`, counts only where it is set off as a name.
 fn is_set_off(before: &str, after: &str) -> bool {

@@ -18,11 +18,15 @@ fn distance(pointer: &str, file: &str) -> Option<usize> {
     let (stem, ending) = paths::split_extension(paths::name(file));
     let is_beside = paths::parent(pointer).eq_ignore_ascii_case(paths::parent(file));
     let has_same_ending = ending.eq_ignore_ascii_case(asked_ending);
+    let letters = |name: &str| name.replace(['-', '_', ' ', '.', '/'], "");
+    // A folder was flattened into the name, or the other way round.
+    if has_same_ending && !is_beside && letters(pointer) == letters(&paths::fold(file)) {
+        return Some(1);
+    }
     if !has_same_ending && !is_beside {
         return None;
     }
     let stem = paths::fold(stem);
-    let letters = |name: &str| name.replace(['-', '_', ' ', '.'], "");
     let (asked_letters, stem_letters) = (letters(asked), letters(&stem));
     if asked_letters == stem_letters {
         return Some(usize::from(!has_same_ending) + usize::from(!is_beside));
@@ -54,6 +58,7 @@ mod tests {
             ("r/setup.md", Some(1)),
             ("r/map.json", Some(2)),
             ("neon_signs.md", Some(3)),
+            ("t/neon/signs.md", Some(3)),
             ("assets/neon-signs-flicker.tsx", None),
             ("r/deploy-guide.md", None),
         ] {

@@ -16,9 +16,11 @@ use crate::words::Scope;
 /// A skill this far under a plugin's folder of skills is reported as too deep to load.
 const STRAY_DEPTH: usize = 3;
 
+type Holder = (Agent, Arc<Plugin>);
+
 /// The plugin that holds a skill, if no installer knows of it.
-pub(super) fn holding(skill: &str) -> Option<(Agent, Arc<Plugin>)> {
-    static FOLDERS: LazyLock<Memo<Option<(Agent, Arc<Plugin>)>>> = LazyLock::new(Default::default);
+pub(super) fn holding(skill: &str) -> Option<Holder> {
+    static FOLDERS: LazyLock<Memo<Option<Holder>>> = LazyLock::new(Default::default);
     let at = |folder: &str| {
         Agent::all().find_map(|agent| Some((agent, agent.plugin_at(folder, &mut Problems::default())?.into())))
     };

@@ -68,7 +68,8 @@ impl SkillSearch {
         if depth >= self.least && folder.has(MANIFEST) {
             found.push(Found::Skill(folder.path.clone()));
             // A repository may be a skill and hold more of them.
-            if !self.finds_nested && !(self.is_named && folder.has("skills")) {
+            let may_hold_more = self.finds_nested || (self.is_named && folder.has("skills"));
+            if !may_hold_more {
                 return found;
             }
         } else if depth > 0 && (folder.is_dependencies() || is_copies) {

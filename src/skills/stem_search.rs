@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::references::{Content, Graph};
 use super::roles::Role;
 use super::stems::{
-    InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, name_of, path_of, stem_of, titles_of,
+    InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, kind_of, name_of, path_of, stem_of, titles_of,
 };
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
@@ -35,6 +35,8 @@ pub struct Found {
     pub path_in: Option<String>,
     /// A readme that tells people to run it.
     pub run_in: Option<String>,
+    /// Instructions that send the model to such files as it, as in "then read the reference files".
+    pub kind_named_in: Option<String>,
     /// The orphans of its skill that have its stem.
     pub named_in_orphans: Vec<Position>,
     /// A symbolic link in its checkout that leads to it.
@@ -56,6 +58,8 @@ struct Seen {
     programs: HashMap<usize, String>,
     /// The same for scripts and the skill's own tests.
     scripts: HashMap<usize, String>,
+    /// The first agent, command or memory file that has each and speaks of skills.
+    instructions: HashMap<usize, String>,
     /// The first readme that has each in a command.
     commands: HashMap<usize, String>,
     /// Each link by its target.
@@ -127,6 +131,7 @@ pub fn search(
             (stems.numbers[&path_of(skill, &resource((at, file)).file)], file_kinds::is_script(&real));
         let is_unusual = stem_of(&real).contains('-') && stem != name;
         let folder = stems.numbers[&folder_of(&resource((at, file)).file)];
+        let kind = stems.numbers[&kind_of(&resource((at, file)).file)];
         let in_own_text = |words: String| own.get(&at)?.texts.get(&stems.numbers[&words]).cloned();
         let (by_bare_stem, by_title) =
             (bare_stem_of(&real).and_then(in_own_text), titles_of(&real).into_iter().find_map(in_own_text));
@@ -149,6 +154,7 @@ pub fn search(
                         .cloned()
                 })
                 .or(by_title),
+            kind_named_in: places.iter().find_map(|seen| seen.instructions.get(&kind)).cloned(),
             named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
             linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),
             unreadable: places.iter().find_map(|seen| seen.unreadable.clone()),
@@ -252,6 +258,11 @@ impl<'a> Places<'a> {
             for seen in self.around(text.checkout.as_deref()) {
                 let shown = || inventory.locations().abbreviate(text.shown_path());
                 seen.add_text(&found.all, shown);
+                if text.text.contains("SKILL.md") || !found.all.is_disjoint(&stems.skill_names) {
+                    for stem in &found.all {
+                        seen.instructions.entry(*stem).or_insert_with(shown);
+                    }
+                }
                 // An agent that is about a few skills may send the model to "its assets/".
                 let names: Vec<&usize> = found.all.intersection(&stems.skill_names).collect();
                 for folder in found.all.intersection(&stems.folders).filter(|_| names.len() <= FEW_SKILLS) {

@@ -48,6 +48,11 @@ pub fn folder_of(file: &str) -> String {
         .map_or("\0".into(), |folder| plain(&format!("{folder}/")))
 }
 
+/// What prose calls all that is in a file's top folder: "reference files" for `references/`.
+pub fn kind_of(file: &str) -> String {
+    file.split_once('/').map_or("\0".into(), |(top, _)| format!("{} files", plain(top).trim_end_matches('s')))
+}
+
 pub fn path_of(skill: &SkillFiles, file: &str) -> String {
     plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
 }
@@ -90,7 +95,7 @@ pub struct InText {
 impl Stems {
     pub fn of(files: &[(&SkillFiles, &str)]) -> Self {
         let words_of = |(skill, file): &(&SkillFiles, &str)| {
-            let usual = [stem_of(file), name_of(skill), path_of(skill, file), folder_of(file)];
+            let usual = [stem_of(file), name_of(skill), path_of(skill, file), folder_of(file), kind_of(file)];
             usual.into_iter().chain(bare_stem_of(file)).chain(titles_of(file))
         };
         let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();

@@ -18,7 +18,7 @@ pub fn apply(steps: &[Step], lock: &Lock, now: Timestamp) -> Result<Vec<Result<(
         let deed = match deed {
             Deed::Moved(moved) => check_again(moved, step).map(|()| deed.clone())?,
             Deed::Switched(switched) if switches::is_in_force(&switched.switch)? => return Ok(()),
-            Deed::Switched(switched) => Deed::Switched(with_what_was_before(switched, &entries)?),
+            Deed::Switched(switched) => Deed::Switched(with_what_was_before(switched, &entries)?.into()),
         };
         let change = Change {
             format: FORMAT,

@@ -38,7 +38,7 @@ pub struct Named {
 #[serde(rename_all = "snake_case")]
 pub enum Deed {
     Moved(Moved),
-    Switched(Switched),
+    Switched(Box<Switched>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -161,7 +161,7 @@ fn switch_off(skills: &[&UnusedSkill], dataset: &Dataset, filter: &Filter, label
             .iter()
             .map(|skill| Named { skill_id: skill.skill_id.clone(), name: skill.skill.clone() })
             .collect(),
-        deeds: deeds.into_iter().map(Deed::Switched).collect(),
+        deeds: deeds.into_iter().map(Box::new).map(Deed::Switched).collect(),
         ..Step::default()
     })
 }

@@ -8,9 +8,11 @@ use super::change::{Change, Deed, Moved};
 use super::journal::{Entry, Lock};
 use super::{moves, switches};
 
+pub type Outcome = (Change, Result<()>);
+
 /// Undoes every change, or those that answer to `target`, the latest first. Each comes with its outcome.
 /// Records that cannot be read come apart.
-pub fn undo(target: Option<&str>, lock: &Lock) -> Result<(Vec<(Change, Result<()>)>, Vec<anyhow::Error>)> {
+pub fn undo(target: Option<&str>, lock: &Lock) -> Result<(Vec<Outcome>, Vec<anyhow::Error>)> {
     let (mut entries, faults) = lock.journal.entries()?;
     let is_exact = entries.iter().any(|entry| Some(&*entry.change.target) == target);
     entries.retain(|entry| {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::change::{Action, Deed};
 use super::journal::{Entry, Journal};
 use super::switches;
-use crate::analysis::unused::could_use;
+use crate::analysis::idle::could_use;
 use crate::calendar;
 use crate::events::{Event, Events};
 use crate::phrase;

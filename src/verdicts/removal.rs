@@ -31,6 +31,7 @@ pub enum Obstacle {
     PathIn(String),
     RunIn(String),
     FolderNamedIn(Place),
+    KindNamedIn(String),
     /// Another orphan has its name, and has to stay.
     NamedInKeptOrphan(String),
     WasUsed,
@@ -120,7 +121,7 @@ impl Obstacle {
         match self {
             IsALink | InNestedPart(_) | LinkedFrom(_) | OwnedBy(_) => Test::Place,
             FoundByConvention | BesideBuildManifest(_) => Test::Kind,
-            NamedIn(_) | PathIn(_) | RunIn(_) | FolderNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
+            NamedIn(_) | PathIn(_) | RunIn(_) | FolderNamedIn(_) | KindNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
             WasUsed => Test::Use,
             ChangedLately => Test::Age,
             Unreadable(_) | SessionsNotRead(_) | NotOnThisDisk => Test::Evidence,
@@ -144,6 +145,7 @@ impl fmt::Display for Obstacle {
             PathIn(file) => write!(out, "{file} uses it"),
             RunIn(readme) => write!(out, "{readme} tells people to run it"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),
+            KindNamedIn(file) => write!(out, "{file} sends the agent to such files"),
             NamedInKeptOrphan(file) => write!(out, "{file} has its name, and is not removable either"),
             WasUsed => write!(out, "a session ran or loaded it, here or under an earlier name"),
             ChangedLately => write!(out, "it changed in the last {LEAST_AGE_DAYS} days"),

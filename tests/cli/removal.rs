@@ -52,6 +52,14 @@ fn an_agent_that_names_a_skills_folder_keeps_what_is_in_it() {
     assert_eq!(home.stdout("dead --paths"), "");
 }
 
+#[test]
+fn an_agent_that_sends_the_model_to_reference_files_keeps_them() {
+    let home = Home::new();
+    let skill = home.skill("ledger", "", &[("references/deep-dive.md", ""), ("assets/old-form.md", "")]);
+    home.write(".claude/agents/advisor.md", "Load SKILL.md first, then reference files as needed.");
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/assets/old-form.md"));
+}
+
 #[cfg(unix)]
 proptest::proptest! {
     #![proptest_config(crate::home::seeded(40))]

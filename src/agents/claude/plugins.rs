@@ -96,7 +96,7 @@ fn describe(name: &str, marketplace: &str, root: String, manifest: &Value, entry
         }));
         commands.extend(listed_paths(field, &root).map(|path| (path, None)));
     }
-    if manifest["commands"].is_null() && !(picks && !entry["commands"].is_null()) {
+    if manifest["commands"].is_null() && (!picks || entry["commands"].is_null()) {
         commands.push((format!("{root}/commands"), None));
     }
     let mut fields = [manifest, entry].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());

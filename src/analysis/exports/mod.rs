@@ -8,10 +8,7 @@
 //! v1/exported/NAME
 //! ```
 
-mod disclosure;
-mod parquet;
+pub(super) mod parquet;
 mod read;
-mod write;
 
 pub use read::Exports;
-pub use write::{Written, machine_name};

@@ -16,6 +16,8 @@ use crate::guard;
 
 /// The folder of this version of the schema. Adding a column does not change it.
 pub const VERSION_FOLDER: &str = "v1";
+/// Holds a file for each machine, with the day of its last export. Files' times do not survive copying.
+pub const EXPORT_DAYS: &str = "exported";
 pub const FILE_NAME: &str = "data.parquet";
 
 /// Parquet as polars writes it has no checksum, so a flipped bit could change a count unnoticed. Each

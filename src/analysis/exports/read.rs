@@ -10,8 +10,9 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::parquet::{FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key, verify};
-use super::write::EXPORT_DAYS;
+use super::parquet::{
+    EXPORT_DAYS, FILE_NAME, VERSION_FOLDER, add_to_key, key_hashes, read_file, rewrite, stored_key, verify,
+};
 use crate::analysis::rows::Answer;
 use crate::analysis::schema::Table;
 use crate::disk;

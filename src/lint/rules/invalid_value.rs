@@ -34,7 +34,7 @@ fn wanted(skill: &Subject, key: &str, value: &Value) -> Option<&'static str> {
         }
         "allowed-tools" | "disallowed-tools" | "paths" => (value.is_string() || value.is_array(), "text or a list"),
         "metadata" | "hooks" => (value.is_object(), "a map of keys and values"),
-        "context" => (is_one_of(&["fork", "inline"]), "fork"),
+        "context" => (is_one_of(&["fork", "inline"]), "inline, or fork to run it in a subagent"),
         "effort" => {
             (value.is_u64() || is_one_of(&["low", "medium", "high", "xhigh", "max"]), "low, medium, high, xhigh or max")
         }

@@ -22,7 +22,7 @@ pub fn most_harmful(report: &Report) -> Vec<Point> {
 }
 
 impl Point {
-    fn to_run(self, command: String, anchor: Option<String>) -> Self {
+    fn with_command(self, command: String, anchor: Option<String>) -> Self {
         Self { command: Some(printable(&command).into()), anchor, ..self }
     }
 }
@@ -55,19 +55,17 @@ fn and_more(others: usize, noun: &str) -> String {
 fn missed(report: &Report) -> Option<Point> {
     let ((alert, undo), others) = report.tidying.missed.split_first()?;
     let point = Point::new("missed", "Undo a change:", &format!("{alert}.{}", and_more(others.len(), "other change")));
-    Some(point.to_run(undo.clone(), Some(outline::CHANGES.into())))
+    Some(point.with_command(undo.clone(), Some(outline::CHANGES.into())))
 }
 
 fn failing_script(report: &Report) -> Option<Point> {
     let (skill, file, others) = report.worst_file(|file| file.fails_often().then_some(file.failed))?;
     let detail = format!("{} {}.{}", file.file, file.failures_in_words(), and_more(others, "other script"));
     let point = Point::new("failing", &format!("Mend a script of {}:", skill.skill), &detail);
-    Some(
-        point.to_run(
-            report.command_on("profile", &file.skill_id, &file.skill),
-            anchor_of(&report.digest, &file.skill_id),
-        ),
-    )
+    Some(point.with_command(
+        report.command_on("profile", &file.skill_id, &file.skill),
+        anchor_of(&report.digest, &file.skill_id),
+    ))
 }
 
 fn missing_file(report: &Report) -> Option<Point> {
@@ -75,10 +73,10 @@ fn missing_file(report: &Report) -> Option<Point> {
     let times = count(file.missing, "time");
     let detail = format!("{} was looked for {times} and is not there.{}", file.file, and_more(others, "other file"));
     let point = Point::new("missing", &format!("Add a file to {}:", skill.skill), &detail);
-    Some(
-        point
-            .to_run(report.command_on("files", &file.skill_id, &file.skill), anchor_of(&report.digest, &file.skill_id)),
-    )
+    Some(point.with_command(
+        report.command_on("files", &file.skill_id, &file.skill),
+        anchor_of(&report.digest, &file.skill_id),
+    ))
 }
 
 fn lint_errors(report: &Report) -> Option<Point> {
@@ -88,7 +86,7 @@ fn lint_errors(report: &Report) -> Option<Point> {
         &format!("Mend errors in {}:", count(skills.len(), "skill")),
         &format!("{}.", phrase::some_of(skills, 4)),
     );
-    Some(point.to_run(report.command("lint"), Some(outline::HEALTH.into())))
+    Some(point.with_command(report.command("lint"), Some(outline::HEALTH.into())))
 }
 
 fn episode_errors(report: &Report) -> Option<Point> {
@@ -103,9 +101,10 @@ fn episode_errors(report: &Report) -> Option<Point> {
     let (skill, row, finding) =
         findings.rev().max_by_key(|(_, row, finding)| (row.with_errors > 0, finding.episodes))?;
     let point = Point::new("errors", &format!("Improve {}:", skill.skill), &format!("{}.", finding.text));
-    Some(
-        point.to_run(report.command_on("profile", &row.skill_id, &row.skill), anchor_of(&report.digest, &row.skill_id)),
-    )
+    Some(point.with_command(
+        report.command_on("profile", &row.skill_id, &row.skill),
+        anchor_of(&report.digest, &row.skill_id),
+    ))
 }
 
 fn unusual_cost(report: &Report) -> Option<Point> {
@@ -115,7 +114,7 @@ fn unusual_cost(report: &Report) -> Option<Point> {
         let subject = format!("Look at the cost of {}:", digest.labels.of(skill_id, skill));
         let point = Point::new("cost", &subject, &format!("{what}, more than all the others together."));
         let anchor = anchor_of(digest, skill_id).unwrap_or(outline::USE.into());
-        Some(point.to_run(report.command_on(name, skill_id, skill), Some(anchor)))
+        Some(point.with_command(report.command_on(name, skill_id, skill), Some(anchor)))
     };
     if let Some(load) =
         digest.largest_load.as_ref().filter(|load| is_unusual(load.tokens, totals.bodies + totals.resources))
@@ -132,7 +131,7 @@ fn unusual_cost(report: &Report) -> Option<Point> {
     let listing =
         Some(&digest.cost.listing).filter(|listing| listing.is_over_budget() && digest.coverage.sessions > 0)?;
     let point = Point::new("cost", "Shorten the listing:", &listing_in_words(listing));
-    Some(point.to_run(report.command("cost"), Some(outline::USE.into())))
+    Some(point.with_command(report.command("cost"), Some(outline::USE.into())))
 }
 
 fn tidy_plan(report: &Report) -> Option<Point> {
@@ -148,7 +147,7 @@ fn tidy_plan(report: &Report) -> Option<Point> {
     let anchor = if files > 0 { outline::DEAD } else { outline::UNUSED };
     Some(
         Point::new("tidy", "Tidy up:", &format!("{steps}. It can all be undone."))
-            .to_run(report.command("tidy"), Some(anchor.into())),
+            .with_command(report.command("tidy"), Some(anchor.into())),
     )
 }
 
@@ -162,5 +161,5 @@ fn other_dead(report: &Report) -> Option<Point> {
         .map(|(files, what)| format!("{} {what}", count(*files, "file")))
         .collect();
     let point = Point::new("dead", "Mend the pointers:", &format!("{}.", parts.join(", and ")));
-    (!parts.is_empty()).then(|| point.to_run(report.command("dead"), Some(outline::DEAD.into())))
+    (!parts.is_empty()).then(|| point.with_command(report.command("dead"), Some(outline::DEAD.into())))
 }

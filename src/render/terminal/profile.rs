@@ -1,7 +1,8 @@
 //! What happens after a skill fires: for all skills, and for one.
 
 use super::{BOLD, Cell, DIM, Grid, Page, View, WARNING, estimate, tally};
-use crate::analysis::profile::{ProfileRow, SkillProfile};
+use crate::analysis::profile::ProfileRow;
+use crate::analysis::skill_profile::SkillProfile;
 use crate::locations::Locations;
 use crate::{calendar, phrase};
 

@@ -1,5 +1,7 @@
 //! Writes this machine's share of an export.
 
+mod disclosure;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -9,9 +11,11 @@ use foldhash::HashSet;
 use polars::prelude::{BooleanChunked, ChunkFull, DataFrame, IdxCa, IdxSize, IntoColumn};
 use serde::Serialize;
 
-use super::disclosure::Disclosure;
-use super::parquet::{FILE_NAME, VERSION_FOLDER, encode, hashes, key_hashes, read_file, verify};
+use self::disclosure::Disclosure;
 use crate::agents::Agent;
+use crate::analysis::exports::parquet::{
+    EXPORT_DAYS, FILE_NAME, VERSION_FOLDER, encode, hashes, key_hashes, read_file, verify,
+};
 use crate::analysis::files::FileRow;
 use crate::analysis::schema::{self, Table};
 use crate::analysis::{Dataset, Filter, columns};
@@ -19,9 +23,6 @@ use crate::locations::Locations;
 use crate::skills::references::{Link, LinkKind};
 use crate::verdicts::USE_LEFT_OUT;
 use crate::{calendar, disk};
-
-/// Holds a file for each machine, with the day of its last export. Files' times do not survive copying.
-pub(super) const EXPORT_DAYS: &str = "exported";
 
 #[derive(Default, Serialize)]
 pub struct Written {

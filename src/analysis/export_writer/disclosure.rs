@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 use polars::prelude::{BooleanChunked, DataFrame, IntoColumn, StringChunked};
 
-use super::parquet::rewrite;
+use crate::analysis::exports::parquet::rewrite;
 use crate::analysis::schema::Table;
 use crate::analysis::{Dataset, Filter};
 use crate::paths;
