@@ -50,6 +50,7 @@ const addFilter = (table) => {
       const text = plain([...row.cells].map((cell) => cell.textContent).join(" "));
       row.hidden = !words.every((word) => text.includes(word));
     }
+    if (words.length) table.dispatchEvent(new Event("filtered"));
     const shown = rows.filter((row) => !row.hidden).length;
     count.value = words.length ? `${shown} of ${rows.length} rows` : "";
     // Totals are of all rows.
@@ -62,6 +63,27 @@ const addFilter = (table) => {
   table.before(box);
 };
 
+/** A long table shows its first rows until it is filtered or opened. @type {(table: HTMLTableElement) => void} */
+const addShowAll = (table) => {
+  const button = Object.assign(document.createElement("button"), {
+    className: "more",
+    textContent: `Show all ${table.tBodies[0].rows.length} rows`,
+  });
+  const open = () => {
+    table.classList.remove("short");
+    button.remove();
+  };
+  button.addEventListener("click", () => {
+    open();
+    // The button is gone, so the keyboard goes on from the table.
+    table.tabIndex = -1;
+    table.focus({ preventScroll: true });
+  });
+  table.addEventListener("filtered", open);
+  table.classList.add("short");
+  table.after(button);
+};
+
 /** @type {(hash: string) => void} */
 const unfold = (hash) => {
   const target = document.getElementById(hash.slice(1));
@@ -72,6 +94,7 @@ for (const table of document.querySelectorAll("table")) {
   const { length } = table.tBodies[0].rows;
   if (length > 2) addSorting(table);
   if (length > 5) addFilter(table);
+  if (length > 25) addShowAll(table);
 }
 for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => unfold(link.hash));
 if (location.hash) unfold(location.hash);

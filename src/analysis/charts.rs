@@ -45,6 +45,8 @@ pub enum Marks {
 pub struct Series {
     pub label: String,
     pub values: Vec<u64>,
+    /// It is the sum of those that have no row of their own.
+    pub is_rest: bool,
 }
 
 pub struct FileBar {
@@ -74,7 +76,7 @@ fn top_and_others(mut all: Vec<Series>, top: usize) -> Vec<Series> {
     if all.len() > top + 1 {
         let rest = all.split_off(top);
         let values = (0..rest[0].values.len()).map(|at| rest.iter().map(|series| series.values[at]).sum()).collect();
-        all.push(Series { label: phrase::count(rest.len(), "other"), values });
+        all.push(Series { label: phrase::count(rest.len(), "other"), values, is_rest: true });
     }
     all
 }
@@ -105,6 +107,7 @@ impl Chart {
     pub fn usage(usage: &Usage, labels: &Labels) -> Self {
         let active = usage.rows.iter().filter(|row| row.activations > 0);
         let bars = active.map(|row| Series {
+            is_rest: false,
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: vec![row.by_model, row.by_user, row.by_preload],
         });
@@ -115,6 +118,7 @@ impl Chart {
     pub fn cost(cost: &Cost, labels: &Labels) -> Self {
         let costly = cost.rows.iter().filter(|row| row.total > 0);
         let bars = costly.map(|row| Series {
+            is_rest: false,
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: vec![row.listing_total.unwrap_or(0), row.body_total, row.resource_total],
         });
@@ -124,6 +128,7 @@ impl Chart {
 
     pub fn profile(rows: &[ProfileRow], labels: &Labels) -> Self {
         let bars = rows.iter().map(|row| Series {
+            is_rest: false,
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: vec![row.episodes - row.with_errors - row.only_interrupted, row.with_errors, row.only_interrupted],
         });
@@ -134,6 +139,7 @@ impl Chart {
     pub fn timeline(usage: &Usage, labels: &Labels, buckets: Buckets) -> Self {
         let active = usage.rows.iter().filter(|row| row.activations > 0);
         let rows = active.map(|row| Series {
+            is_rest: false,
             label: labels.of(&row.skill_id, &row.skill).into(),
             values: usage.trend(&row.skill_id, &buckets),
         });
@@ -189,11 +195,12 @@ impl Chart {
                 && row.file != crate::skills::MANIFEST
         });
         let series = |row: &FileRow| Series {
+            is_rest: false,
             label: row.file.clone(),
             values: buckets.sum(own.iter().filter(|day| day.file == row.file).map(|day| (day.day, day.loads))),
         };
         let mut rows = top_and_others(shown.map(series).collect(), TOP);
-        rows.insert(0, Series { label: "activations".into(), values: usage.trend(id, &buckets) });
+        rows.insert(0, Series { label: "activations".into(), values: usage.trend(id, &buckets), is_rest: false });
         Self::new(ChartKind::Heatmap, format!("{label}: loads per {}", buckets.unit()), Marks::Cells(buckets, rows))
     }
 }

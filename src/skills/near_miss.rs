@@ -1,45 +1,89 @@
 //! The file that a pointer most likely meant, when it names none. Lint suggests that file, and the
 //! reference graph does not call it an orphan.
 
+use foldhash::HashMap;
+
 use crate::paths;
 
-/// Comparing names is slow, so no more files than this are tried.
-const MAX_FILES: usize = 2_000;
+/// Comparing names is slow, so no more of one folder's files than this are tried.
+const MAX_NEIGHBOURS: usize = 500;
 
-/// The position of the likeliest file. A tie goes to the earlier one.
-pub fn find<'a>(pointer: &str, files: impl IntoIterator<Item = &'a str>) -> Option<usize> {
-    let pointer = paths::fold(pointer);
-    let scored = files.into_iter().take(MAX_FILES).enumerate();
-    scored.filter_map(|(at, file)| Some((distance(&pointer, file)?, at))).min().map(|(_, at)| at)
+/// A path in lower case, in the parts that are compared.
+struct Name {
+    folder: String,
+    stem: String,
+    ending: String,
+    stem_letters: String,
+    path_letters: String,
 }
 
-fn distance(pointer: &str, file: &str) -> Option<usize> {
-    let (asked, asked_ending) = paths::split_extension(paths::name(pointer));
-    let (stem, ending) = paths::split_extension(paths::name(file));
-    let is_beside = paths::parent(pointer).eq_ignore_ascii_case(paths::parent(file));
-    let has_same_ending = ending.eq_ignore_ascii_case(asked_ending);
-    let letters = |name: &str| name.replace(['-', '_', ' ', '.', '/'], "");
-    // A folder was flattened into the name, or the other way round.
-    if has_same_ending && !is_beside && letters(pointer) == letters(&paths::fold(file)) {
-        return Some(1);
+/// A skill's files, kept so that a pointer is compared only with those that it could mean.
+#[derive(Default)]
+pub struct Candidates {
+    names: Vec<Name>,
+    /// By the letters of their stems, and of their whole paths.
+    by_letters: HashMap<String, Vec<usize>>,
+    by_folder: HashMap<String, Vec<usize>>,
+}
+
+impl Name {
+    fn of(path: &str) -> Self {
+        let (path, letters) = (paths::fold(path), |text: &str| text.replace(['-', '_', ' ', '.', '/'], ""));
+        let (stem, ending) = paths::split_extension(paths::name(&path));
+        Self {
+            folder: paths::parent(&path).into(),
+            stem: stem.into(),
+            ending: ending.into(),
+            stem_letters: letters(stem),
+            path_letters: letters(&path),
+        }
     }
-    if !has_same_ending && !is_beside {
-        return None;
+}
+
+impl Candidates {
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut all = Self::default();
+        for (at, name) in files.into_iter().map(Name::of).enumerate() {
+            for letters in [&name.stem_letters, &name.path_letters] {
+                all.by_letters.entry(letters.clone()).or_default().push(at);
+            }
+            all.by_folder.entry(name.folder.clone()).or_default().push(at);
+            all.names.push(name);
+        }
+        all
     }
-    let stem = paths::fold(stem);
-    let (asked_letters, stem_letters) = (letters(asked), letters(&stem));
-    if asked_letters == stem_letters {
+
+    /// The position of the likeliest file. A tie goes to the earlier one.
+    pub fn find(&self, pointer: &str) -> Option<usize> {
+        let asked = Name::of(pointer);
+        let groups = [
+            self.by_letters.get(&asked.stem_letters),
+            self.by_letters.get(&asked.path_letters),
+            self.by_folder.get(&asked.folder),
+        ];
+        let tried = groups.into_iter().flatten().flat_map(|group| group.iter().take(MAX_NEIGHBOURS));
+        tried.filter_map(|at| Some((distance(&asked, &self.names[*at])?, *at))).min().map(|(_, at)| at)
+    }
+}
+
+fn distance(asked: &Name, file: &Name) -> Option<usize> {
+    let (is_beside, has_same_ending) = (asked.folder == file.folder, asked.ending == file.ending);
+    if asked.stem_letters == file.stem_letters && (is_beside || has_same_ending) {
         return Some(usize::from(!has_same_ending) + usize::from(!is_beside));
+    }
+    // A folder was flattened into the name, or the other way round.
+    if asked.path_letters == file.path_letters {
+        return Some(1);
     }
     if !has_same_ending || !is_beside {
         return None;
     }
-    let typos = strsim::osa_distance(&asked_letters, &stem_letters);
-    if typos <= (asked_letters.chars().count() / 5).min(3) {
+    let typos = strsim::osa_distance(&asked.stem_letters, &file.stem_letters);
+    if typos <= (asked.stem_letters.chars().count() / 5).min(3) {
         return Some(1 + typos);
     }
     // A word was added, dropped or moved, as in `setup.md` for `setup-guide.md`.
-    let (asked_words, words): (Vec<_>, Vec<_>) = (asked.split(['-', '_']).collect(), stem.split(['-', '_']).collect());
+    let [asked_words, words] = [asked, file].map(|name| name.stem.split(['-', '_']).collect::<Vec<_>>());
     let shared = asked_words.iter().filter(|word| words.contains(word)).count();
     let is_reworded = shared == asked_words.len().min(words.len()) && asked_words.len().abs_diff(words.len()) <= 1;
     is_reworded.then_some(5)
@@ -62,7 +106,7 @@ mod tests {
             ("assets/neon-signs-flicker.tsx", None),
             ("r/deploy-guide.md", None),
         ] {
-            assert_eq!(find(pointer, files), wanted, "{pointer}");
+            assert_eq!(Candidates::of(files).find(pointer), wanted, "{pointer}");
         }
     }
 }

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -42,6 +44,18 @@ def sorts_and_filters(page: Page) -> None:
     page.wait_for_url(address)
     page.wait_for_timeout(100)
     assert names.count() == (1 if search.input_value() else len(before))
+
+
+def a_long_table_opens(page: Page) -> None:
+    before, after = Path(url2pathname(urlparse(page.url).path)).read_text(encoding="utf-8").split(USAGE, 1)
+    page.goto("about:blank")
+    page.set_content(before + USAGE + after.replace("<tbody>", "<tbody>" + "<tr><td>filler</td></tr>" * 40, 1))
+    rows = page.locator("table", has_text=USAGE).locator("tbody tr:visible")
+    assert rows.count() == 15
+    page.get_by_role("searchbox", name=USAGE).fill("office")
+    assert rows.count() == 2
+    page.get_by_role("searchbox", name=USAGE).fill("")
+    assert rows.count() > 40
 
 
 def every_link_leads_to_something_in_sight(page: Page) -> None:
@@ -106,6 +120,7 @@ def main(binary: str, axe: str) -> None:
         for check in [
             first_screen_stands_alone,
             sorts_and_filters,
+            a_long_table_opens,
             every_link_leads_to_something_in_sight,
             fits_a_phone,
             prints_every_row_under_its_header,

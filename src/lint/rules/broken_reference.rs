@@ -7,6 +7,7 @@ use crate::words::Verdict;
 use crate::{file_kinds, paths};
 use foldhash::HashSet;
 use regex::Regex;
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -37,8 +38,9 @@ static DUMMY: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
     let root = skill.installed.root();
-    let names: HashSet<String> =
-        skill.files.iter().filter(|row| row.on_disk).map(|row| paths::fold(&row.file)).collect();
+    let on_disk: Vec<&str> = skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()).collect();
+    let candidates = LazyCell::new(|| near_miss::Candidates::of(on_disk.iter().copied()));
+    let names: HashSet<String> = on_disk.iter().copied().map(paths::fold).collect();
     let has_folder = |folder: &str| !folder.is_empty() && folder != ".." && Path::new(root).join(folder).is_dir();
     let mut found = Vec::new();
     for (row, text) in
@@ -89,9 +91,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                             || skill.is_a_siblings(&path)))
             };
             if is_claimed && !exists() && !is_hypothetical() && reported.insert(path.clone()) {
-                let on_disk: Vec<&str> =
-                    skill.files.iter().filter(|row| row.on_disk).map(|row| row.file.as_str()).collect();
-                let near = [&own, &path].into_iter().find_map(|meant| near_miss::find(meant, on_disk.iter().copied()));
+                let near = [&own, &path].into_iter().find_map(|meant| candidates.find(meant));
                 let near = near.map(|at| on_disk[at]).filter(|near| *near != row.file);
                 let cure = near.map_or("add the file, or mend the path".into(), |near| {
                     format!("add the file, or point to one that exists, such as {near}")

@@ -100,8 +100,19 @@ impl<B: DrawingBackend> Plot<'_, B> {
             self.note(name, x + 15.0, KEY_Y, HPos::Left)?;
             x += 22.0 + text_width(name, TEXT_SIZE - 1.0);
         }
-        let unit = (self.right - self.left - VALUE_ROOM) / rows.iter().map(Series::total).max().unwrap_or(1) as f64;
+        let largest = rows.iter().filter(|row| !row.is_rest).map(Series::total).max().unwrap_or(1);
+        let unit = (self.right - self.left - VALUE_ROOM) / largest as f64;
         for (row, series) in rows.iter().enumerate() {
+            // Where the sum of the others would dwarf every row, it gets a number and no bar.
+            if series.total() > largest {
+                self.note(
+                    &format!("{} together", phrase::rounded(series.total())),
+                    self.left,
+                    self.middle(row),
+                    HPos::Left,
+                )?;
+                continue;
+            }
             let end = series
                 .values
                 .iter()

@@ -1,5 +1,7 @@
 //! Looks up a skill's files by the many ways they can be named. Every name is in lower case.
 
+use std::sync::OnceLock;
+
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -9,6 +11,7 @@ use super::skill_files::SkillFiles;
 use crate::memo::Memo;
 use crate::paths;
 use crate::skills::identity;
+use crate::skills::near_miss::Candidates;
 
 /// With no copy of a skill near a text, a name stands for all its copies if they are this few.
 const MAX_DISTANT_COPIES: usize = 16;
@@ -77,6 +80,7 @@ pub struct SkillIndex {
     /// All of them in one text.
     listed: String,
     has_members: Memo<bool>,
+    near_misses: OnceLock<Candidates>,
     pub by_path: HashMap<String, usize>,
     pub by_word: HashMap<String, Named>,
     /// Finds the names that are not one plain word, and gives the key to `by_word` for each.
@@ -132,6 +136,10 @@ fn cuts(file: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 impl SkillIndex {
+    pub fn near_misses(&self) -> &Candidates {
+        self.near_misses.get_or_init(|| Candidates::of(self.files.iter().map(String::as_str)))
+    }
+
     fn new(skill: &SkillFiles) -> Self {
         let files: Vec<String> = skill.files.resources.iter().map(|resource| paths::fold(&resource.file)).collect();
         let mut index = Self { names: names_of(skill), ..Self::default() };

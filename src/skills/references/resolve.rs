@@ -12,7 +12,6 @@ use super::mention::Mention;
 use super::patterns::{Patterns, is_wildcard};
 use super::titles;
 use crate::paths;
-use crate::skills::near_miss;
 use crate::skills::path_words::{self, Style, Word};
 
 /// A word longer than any path is data.
@@ -211,10 +210,10 @@ impl Resolver<'_> {
         if self.tried_misses.len() >= MAX_TRIED || !self.tried_misses.insert(path.into()) {
             return;
         }
-        let files = &self.index.skills[own].files;
+        let files = self.index.skills[own].near_misses();
         let starts = [paths::parent(self.file), ""].into_iter().skip(usize::from(!self.file.contains('/')));
         let mut meant = starts.map(|start| paths::clean(&format!("./{start}/{path}")));
-        if let Some(file) = meant.find_map(|meant| near_miss::find(&meant, files.iter().map(String::as_str))) {
+        if let Some(file) = meant.find_map(|meant| files.find(&meant)) {
             self.add(own, Target::File(file), mention.line, LinkKind::Points);
         }
     }
