@@ -266,12 +266,12 @@ impl RecordReader for Reader<'_> {
             || self.following.is_on()
     }
 
-    fn awaits(&self, line: &[u8]) -> bool {
+    fn awaits(&self, line: &[u8], rest: &[u8]) -> bool {
         let has = |finder: &Finder| finder.find(line).is_some();
         let is_awaited = |call| self.pending.contains_key(call) || self.moving_message.is_some();
         let has_open_calls = !self.pending.is_empty() || self.moving_message.is_some();
         self.needs_every_line()
-            || (self.following.is_on() && self.following.awaits(line))
+            || (self.following.is_on() && self.following.awaits(line, rest))
             || (self.is_at_start() && has(finder!("\"hook_success\"")))
             || (self.awaits_a_reply() && has(finder!("\"assistant\"")))
             || (!self.unanswered.is_empty() && has(finder!("\"user\"")))

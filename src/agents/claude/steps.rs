@@ -11,7 +11,7 @@ use super::record::{Block, Input, Message, Record, TokenCounts, number};
 use crate::agents::action::{Deed, Step, StepKind};
 use crate::agents::failures;
 use crate::agents::jsonl::one_or_many::shaped;
-use crate::agents::jsonl::prefilter::{finder, values};
+use crate::agents::jsonl::prefilter::{finder, numbers, values};
 use crate::episode::Usage;
 use crate::file_kinds;
 use crate::words::{Ended, ErrorClass, Kind};
@@ -42,24 +42,45 @@ impl Following {
     }
 
     /// Most bytes are results, and one that is no error adds nothing to an episode.
-    pub fn awaits(&self, line: &[u8]) -> bool {
+    pub fn awaits(&self, line: &[u8], rest: &[u8]) -> bool {
         let is_error =
             |at: usize| line[at + "\"is_error\"".len()..].iter().find(|byte| !b" :".contains(byte)) == Some(&b't');
         match values(line, finder!("\"tool_use_id\"")).next() {
             Some(call) => {
-                // A record that was cut short has the next one on its line.
-                let has_another = || finder!("parentUuid\"").find_iter(line).nth(1).is_some();
                 self.subagent_calls.contains(call)
                     || finder!("\"is_error\"").find_iter(line).any(is_error)
-                    || has_another()
+                    || has_two_records(line)
             }
-            None => {
-                finder!("\"role\"").find(line).is_some()
-                    || finder!("\"queued_command\"").find(line).is_some()
-                    || finder!("\"content\"").find(line).is_some()
-            }
+            None if finder!("\"message\"").find(line).is_none() => finder!("\"queued_command\"").find(line).is_some(),
+            None => !self.is_about_another_thread(line) && !is_outdated_by(line, rest),
         }
     }
+
+    /// Older clients copy a subagent's records into its parent's transcript.
+    fn is_about_another_thread(&self, line: &[u8]) -> bool {
+        self.threads.iter().all(Option::is_none) && finder!("\"agent_progress\"").find(line).is_some() && is_whole(line)
+    }
+}
+
+/// A record that was cut short has the next one on its line.
+fn has_two_records(line: &[u8]) -> bool {
+    finder!("parentUuid\"").find_iter(line).nth(1).is_some()
+}
+
+fn is_whole(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b"}") && !has_two_records(line)
+}
+
+/// A reply takes a record for each of its parts, and only the last one's usage counts. So a part
+/// that makes no call need not be read if the next line goes on with the same reply.
+fn is_outdated_by(line: &[u8], rest: &[u8]) -> bool {
+    let next = &rest[..memchr::memchr(b'\n', rest).unwrap_or(0)];
+    let id_in = |line| values(line, finder!("\"id\"")).next();
+    finder!("\"input\"").find(line).is_none()
+        && id_in(line).is_some_and(|id| id_in(next) == Some(id))
+        && numbers(next, finder!("\"output_tokens\"")).next() > Some(0)
+        && is_whole(line)
+        && is_whole(next)
 }
 
 fn thread_of(place: &Place) -> Option<String> {

@@ -210,7 +210,7 @@ impl RecordReader for Reader<'_> {
         !self.thread.is_answered || !self.thread.awaited.is_empty() || self.thread.following.is_on
     }
 
-    fn awaits(&self, line: &[u8]) -> bool {
+    fn awaits(&self, line: &[u8], _: &[u8]) -> bool {
         let mut calls = values(line, finder!("\"call_id\"")).chain(values(line, finder!("\"id\"")));
         let may_be_reply =
             || [finder!("\"assistant\""), finder!("_call\"")].iter().any(|sign| sign.find(line).is_some());

@@ -58,7 +58,7 @@ impl<F: Format> RecordReader for Reader<'_, F> {
         self.conversation.is_waiting() || self.format.is_waiting()
     }
 
-    fn awaits(&self, _: &[u8]) -> bool {
+    fn awaits(&self, _: &[u8], _: &[u8]) -> bool {
         true
     }
 

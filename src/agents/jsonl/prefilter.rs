@@ -61,7 +61,8 @@ pub trait RecordReader {
     fn is_named(&self, line: &[u8]) -> bool;
     /// Whether any unmarked line can matter just now.
     fn is_waiting(&self) -> bool;
-    fn awaits(&self, line: &[u8]) -> bool;
+    /// `rest` is what follows the line in its block.
+    fn awaits(&self, line: &[u8], rest: &[u8]) -> bool;
     /// A glance finds the last time in a transcript, but not whose it is.
     fn needs_last_record_parsed(&self, _last_block: &[u8]) -> bool {
         false
@@ -152,7 +153,7 @@ pub fn run(mut reader: impl RecordReader, source: &mut dyn Read, job: &mut ReadJ
                 let line = &block[from..line_end(block, from)];
                 from += line.len();
                 if !(thoroughness == Thoroughness::EveryLine
-                    || reader.awaits(line)
+                    || reader.awaits(line, &block[from..])
                     || next_wanted(&reader, line).is_some())
                 {
                     continue;

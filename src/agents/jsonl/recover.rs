@@ -47,11 +47,11 @@ fn object_start(text: &str) -> Option<usize> {
 
 /// Clients cut text in the middle of an emoji, which leaves an escape that is not a character.
 fn without_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {
-    static STARTS: LazyLock<[Finder; 2]> = LazyLock::new(|| [r"\ud", r"\uD"].map(Finder::new));
+    static START: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\u"));
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})").unwrap()
     });
-    if STARTS.iter().all(|start| start.find(text.as_bytes()).is_none()) {
+    if !START.find_iter(text.as_bytes()).any(|at| text[at + 2..].starts_with(['d', 'D'])) {
         return text.into();
     }
     ESCAPES
