@@ -68,7 +68,9 @@ fn print_paths(dead: &Dead, uses_null: bool, workspace: &Workspace, console: &mu
         "a path holds a newline or control character; add -0"
     );
     for path in &paths {
-        console.bytes(path.as_os_str().as_encoded_bytes())?;
+        // On Windows a backslash is never part of a name, and a shell's tools would take it for an escape.
+        let with_slashes = |byte: &u8| if cfg!(windows) && *byte == b'\\' { b'/' } else { *byte };
+        console.bytes(&path.as_os_str().as_encoded_bytes().iter().map(with_slashes).collect::<Vec<_>>())?;
         console.bytes(if uses_null { b"\0" } else { b"\n" })?;
     }
     if paths.len() < orphans.len() {

@@ -46,6 +46,11 @@ pub fn record(home: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
+/// The temporary folder may lie in a home with a quote in its name.
+fn quoted(path: &str) -> String {
+    format!("'{}'", path.replace('\'', r"'\''"))
+}
+
 fn use_skill(session: &mut Recorder, skill: &Skill, folder: &str, week: usize, random: &mut Rng) {
     let chars = skill.instructions().len();
     if random.f32() < skill.typed {
@@ -64,8 +69,10 @@ fn use_skill(session: &mut Recorder, skill: &Skill, folder: &str, week: usize, r
         let ending = paths::extension(file.0);
         for _ in 0..if ending == "py" { random.u32(1..4) } else { 1 } {
             match ending {
-                "py" => session.bash(&format!("cd '{folder}' && python3 {} draft", file.0), 0, "ok"),
-                "sh" => session.bash(&format!("bash '{path}'"), i32::from(is_broken && random.f32() < 0.7), "done"),
+                "py" => session.bash(&format!("cd {} && python3 {} draft", quoted(folder), file.0), 0, "ok"),
+                "sh" => {
+                    session.bash(&format!("bash {}", quoted(&path)), i32::from(is_broken && random.f32() < 0.7), "done")
+                }
                 _ => session.read(&path, &file.content(), (file.1 > 200).then(|| random.u32(40..120) as usize)),
             };
         }
@@ -96,7 +103,7 @@ fn finish_turn(session: &mut Recorder, skill: &Skill, folder: &str, random: &mut
                 session.bash("python3 /tmp/merge.py", 0, "ok");
             }
         }
-        "office:slides" if happens(0.9) => _ = session.bash(&format!("ls '{folder}/layouts'"), 0, "title.md"),
+        "office:slides" if happens(0.9) => _ = session.bash(&format!("ls {}/layouts", quoted(folder)), 0, "title.md"),
         "release-notes" if happens(0.9) => {
             _ = session.bash("git log --from v1", 128, "fatal: unrecognized argument: --from")
         }

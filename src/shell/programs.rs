@@ -14,6 +14,17 @@ const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T -d -j -M --regexp --file -
 const FOLDER_OPTIONS: [&str; 6] = ["config", "rules", "font", "template", "schema", "theme"];
 const OUTPUT_OPTIONS: [&str; 6] = ["-o", "--out", "--output", "--outfile", "--output-file", "--save"];
 
+/// The folders of a search path. The colon of a drive parts none, since `~` expands to one on Windows.
+fn folders_in(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let start = if paths::has_drive(rest) { "C:".len() } else { 0 };
+        let end = rest[start..].find(':').map_or(rest.len(), |at| start + at);
+        let folder = (!rest.is_empty()).then(|| &rest[..end]);
+        rest = rest.get(end + 1..).unwrap_or_default();
+        folder
+    })
+}
+
 impl Shell<'_> {
     /// Runs one simple command, already expanded.
     pub fn run_words(&mut self, words: &[String], stdin: &Stdin) -> Printed {
@@ -58,7 +69,7 @@ impl Shell<'_> {
 
     /// The skill's script that a bare name finds, when the command itself extended `PATH`.
     fn on_own_path(&self, name: &str) -> Option<String> {
-        let folders = self.environment.variables.get("PATH")?.split(':').take(16);
+        let folders = folders_in(self.environment.variables.get("PATH")?).take(16);
         let mut candidates = folders.filter_map(|folder| self.resolve(&format!("{folder}/{name}")));
         candidates
             .find(|path| self.filter.covers(path) && !file_kinds::is_installed_tool(path) && self.disk.has_file(path))

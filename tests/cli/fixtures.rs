@@ -14,7 +14,7 @@ pub const RECORDINGS: [&str; 8] = ["claude", "codex", "version-1", "version-2", 
 
 /// Each file under a folder of fixtures, by its path there.
 pub fn files_in(folder: &str) -> Vec<(String, Vec<u8>)> {
-    let root = paths::real(format!("{FIXTURES}/{folder}")).unwrap();
+    let root = paths::of(&std::path::absolute(format!("{FIXTURES}/{folder}")).unwrap());
     let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
     files.map(|path| (paths::below(&path, &root).unwrap().into(), fs::read(&path).unwrap())).collect()

@@ -131,6 +131,21 @@ fn a_file_that_is_an_example_gone_or_anothers_is_not_called_broken() {
 }
 
 #[test]
+fn a_copied_page_a_record_and_a_signed_address_raise_no_warning() {
+    let home = Home::new();
+    let signed = ["https://files.test/a?X-Amz-Credential=", "AKIA", "TQ7MBOFCE5NXH67Z"].concat();
+    let files = [
+        ("references/site/docs/themes/page.md", "See [rules](rules.md)."),
+        ("references/guide.md", "See [more](more.html). Read PRODUCT.md in the project."),
+        ("references/product.md", signed.as_str()),
+    ];
+    let body = "Read references/guide.md, references/product.md and references/site/docs/themes/page.md.\n\
+        Checked 2026-07-31 on `/Users/ada/papers/a.pdf`.";
+    home.skill("kit", body, &files);
+    assert_eq!(home.status("lint --strict"), 0, "{}", home.stdout("lint"));
+}
+
+#[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
     ["a/one", "a/two", "b/three"]

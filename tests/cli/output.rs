@@ -1,5 +1,3 @@
-use std::process::Stdio;
-
 use unicode_width::UnicodeWidthStr;
 
 use crate::home::Home;
@@ -41,10 +39,17 @@ fn hostile_names_stay_text() {
     home.assert_fails("dead --paths", "add -0");
 }
 
+/// Wine gives another error for a closed pipe than Windows does.
+#[cfg(unix)]
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let home = Home::new();
-    let mut run = home.command("--demo events --json").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut run = home
+        .command("--demo events --json")
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(run.stdout.take());
     let output = run.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());

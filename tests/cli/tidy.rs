@@ -40,6 +40,23 @@ fn undo_overwrites_nothing_and_keeps_later_settings() {
 }
 
 #[test]
+fn names_that_differ_only_in_case_lose_nothing() {
+    let home = Home::new();
+    let folder =
+        home.skill("kit", "Read GUIDE.md.", &[("guide.md", ""), ("seen-once.md", ""), ("old-draft.md", "old")]);
+    let ignores_case = home.has(".claude/skills/kit/GUIDE.md");
+    home.used(&folder, 1, &[if ignores_case { "cat SEEN-ONCE.md" } else { "cat seen-once.md" }]);
+    assert_eq!(home.rows("tidy --only files", "target"), ["kit/old-draft.md"]);
+    home.stdout("tidy --apply --yes");
+    home.write(".claude/skills/kit/Old-Draft.md", "new");
+    assert_eq!(home.status("tidy --undo") == 0, !ignores_case);
+    assert_eq!(home.read(".claude/skills/kit/Old-Draft.md"), "new");
+    std::fs::remove_file(home.path(".claude/skills/kit/Old-Draft.md")).unwrap();
+    home.run("tidy --undo");
+    assert_eq!(home.read(".claude/skills/kit/old-draft.md"), "old");
+}
+
+#[test]
 fn a_later_session_that_misses_a_file_is_reported_with_the_cure() {
     let home = Home::new();
     let folder = home.skill("kit", "", &[("old-draft.md", "")]);

@@ -1,4 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::analysis::files::FileRow;
 use crate::lint::passages::{SENDS_TO, TO_BE_MADE, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
@@ -97,8 +98,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
                 let is_sure = match form {
-                    // A readme or a long guide is often a copy of someone else's pages.
-                    _ if !is_main => row.verdict != Verdict::Support && text.len() < LONG_GUIDE_BYTES,
+                    _ if !is_main => !may_be_copied(row, text) && !file_kinds::has_ending(&path, "html htm"),
                     // A bare path is often an example.
                     Form::Code => near.is_some() || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)]),
                     _ => true,
@@ -121,6 +121,11 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
         }
     }
     found
+}
+
+/// A readme, a long guide or one deep in a tree is often someone else's page, with that site's links.
+fn may_be_copied(guide: &FileRow, text: &str) -> bool {
+    guide.verdict == Verdict::Support || text.len() >= LONG_GUIDE_BYTES || guide.file.matches('/').count() > 2
 }
 
 /// The links in a template or sample belong to the document that is made from it.

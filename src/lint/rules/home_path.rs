@@ -1,5 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::analysis::files::FileRow;
+use crate::file_kinds;
 use crate::lint::passages::passages;
 use crate::skills::MANIFEST;
 use crate::words::Verdict;
@@ -14,12 +15,13 @@ pub const RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-const STAND_INS: &str = "you me agent sandbox example test dev foo runner claude ubuntu node app \
+const STAND_INS: &str = "you me agent sandbox example test dev developer demo someone foo runner claude ubuntu node app \
     appuser vscode linuxbrew shared public jovyan ec2-user admin john jane alice bob";
 
 fn check(skill: &Subject) -> Vec<Finding> {
     static HOME: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"[/\\](?:home|Users)[/\\]([A-Za-z][A-Za-z0-9._-]+)[/\\]([^\s"'`]*)"#).unwrap());
+    static DATE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\s20\d\d-\d\d-\d\d\b").unwrap());
     let skill_folder = format!("skills/{}", crate::paths::name(skill.installed.root()));
     let finding = |(row, text): &(&FileRow, Cow<str>)| {
         let is_person = |path: &Captures| {
@@ -34,7 +36,12 @@ fn check(skill: &Subject) -> Vec<Finding> {
         let line = super::line_at(text, path.get(1)?.start());
         let is_illustration =
             || row.file.ends_with(".md") && passages(text).nth(line - 1).is_some_and(|line| line.is_illustration());
-        let is_followed = (row.file == MANIFEST || path[2].contains(&skill_folder)) && !is_illustration();
+        // A dated line or a file of data records what once happened.
+        let is_record = || {
+            file_kinds::is_structured(&row.file) || text.lines().nth(line - 1).is_some_and(|line| DATE.is_match(line))
+        };
+        let is_followed =
+            (row.file == MANIFEST || path[2].contains(&skill_folder)) && !is_illustration() && !is_record();
         let severity = if is_followed { Severity::Warning } else { Severity::Note };
         Some(skill.at_words(
             &row.file,

@@ -29,6 +29,11 @@ fn is_real(token: &str) -> bool {
             .any(|sign| lower.contains(sign))
 }
 
+/// A signed address names the key that signed it, and is made to be handed out.
+fn is_in_signed_address(before: &str) -> bool {
+    ["X-Amz-Credential=", "AWSAccessKeyId="].iter().any(|field| before.ends_with(field))
+}
+
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |file: &str, line| {
         let finding = Finding::new(
@@ -41,7 +46,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
     let secrets = skill.texts.iter().flat_map(|(row, text)| {
         SECRET
             .find_iter(text)
-            .filter(|token| is_real(token.as_str()))
+            .filter(|token| is_real(token.as_str()) && !is_in_signed_address(&text[..token.start()]))
             .take(super::MOST_IN_A_FILE)
             .map(|token| finding(&row.file, super::line_at(text, token.start())))
     });

@@ -25,8 +25,10 @@ fn check(skill: &Subject) -> Vec<Finding> {
             let word = word.text.trim_matches(['*', '[', ']']).trim_end_matches('.').trim_start_matches("./");
             written = written.or(word.eq_ignore_ascii_case(path).then_some(word));
         });
-        // A bare name is some other file's, unless the line sends the reader to it.
-        let is_pointer = |written: &str| text.contains(&format!("({written}")) || SENDS_TO.is_match(text);
+        // A bare name is some other file's, unless it is a link or the instructions send the reader to it.
+        let is_pointer = |written: &str| {
+            text.contains(&format!("({written}")) || (link.source == MANIFEST && SENDS_TO.is_match(text))
+        };
         let is_another_file = |written: &str| {
             let passage = skill.text(&link.source).and_then(|text| passages(text).nth(line - 1));
             passage.is_some_and(|line| {
