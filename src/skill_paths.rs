@@ -19,11 +19,13 @@ pub struct SkillPathFilter {
     words: Option<AhoCorasick>,
 }
 
+const FOLDER_NAMES: [&str; 4] = ["skills", "Skills", "SKILLS", "bundled-skills"];
+
 pub fn is_under_skills_folder(path: &str) -> bool {
     paths::parent(path)
         .as_bytes()
         .rsplit(|byte| *byte == b'/')
-        .any(|part| part.eq_ignore_ascii_case(b"skills") || part == b"bundled-skills")
+        .any(|part| FOLDER_NAMES.map(str::as_bytes).contains(&part))
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -64,7 +66,7 @@ impl SkillPathFilter {
         // Windows folders are known in lower case only.
         builder.ascii_case_insensitive(watched_folders.iter().any(|folder| paths::has_drive(folder)));
         builder.match_kind(aho_corasick::MatchKind::LeftmostLongest);
-        let words = builder.build(names.iter().copied().chain(["skills", "Skills", "SKILLS", "bundled-skills"]));
+        let words = builder.build(names.iter().copied().chain(FOLDER_NAMES));
         let words = words.ok().filter(|_| !names.contains(""));
         Self { locations: locations.clone(), watched_folders, words }
     }

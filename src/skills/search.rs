@@ -61,7 +61,11 @@ impl SkillSearch {
 
     fn within(&self, above: &[&Folder], folder: &Folder) -> Vec<Found> {
         let (depth, mut found) = (above.len(), Vec::new());
-        let is_copies = self.is_named && paths::ends_with(&folder.path, ".claude/worktrees");
+        // Worktrees hold copies, and the skills that tests use are often broken on purpose.
+        let has_no_live_skills = self.is_named
+            && [".claude/worktrees", "fixtures", "__fixtures__", "testdata"]
+                .iter()
+                .any(|end| paths::ends_with(&folder.path, end));
         let is_plugin = depth == 1
             && folder.entries.iter().any(|entry| entry.name.starts_with('.') && entry.name.ends_with("-plugin"));
         found.extend(is_plugin.then(|| Found::Plugin(folder.path.clone())));
@@ -72,7 +76,7 @@ impl SkillSearch {
             if !may_hold_more {
                 return found;
             }
-        } else if depth > 0 && (folder.is_dependencies() || is_copies) {
+        } else if depth > 0 && (folder.is_dependencies() || has_no_live_skills) {
             return found;
         } else if let Some(entry) = folder.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(MANIFEST))
             && depth >= self.least

@@ -146,6 +146,15 @@ fn a_copied_page_a_record_and_a_signed_address_raise_no_warning() {
 }
 
 #[test]
+fn the_skills_that_tests_use_are_checked_only_when_named() {
+    let home = Home::new();
+    home.skill_in("shop/skills/kit", "", &[]);
+    home.skill_in("shop/tests/fixtures/rotten", "[gone](references/gone.md)", &[]);
+    assert_eq!(home.rows("lint .", "rule"), [""; 0]);
+    assert_eq!(home.rows("lint tests/fixtures", "rule"), ["broken-reference"]);
+}
+
+#[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
     ["a/one", "a/two", "b/three"]

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Rows};
+use rayon::prelude::*;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Rows, ToSql};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -17,6 +18,8 @@ use crate::agents::files::TranscriptFile;
 use crate::{calendar, disk};
 
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Each page is read once, so a small cache stays in the processor's own.
+const START: &str = "PRAGMA cache_size = 32; BEGIN";
 /// A chain of subagents longer than this is a loop.
 const MAX_DEPTH: usize = 16;
 
@@ -30,11 +33,12 @@ struct Layout {
 const NEW: Layout = Layout { sessions: "session_v2", contents: &["session_message"], forked_from: "fork_session_id" };
 const OLD: Layout = Layout { sessions: "session", contents: &["message", "part"], forked_from: "NULL" };
 
+/// The columns of a row make a line together. Joining them in SQL would copy each large one again.
 const NEW_ROWS: &str = r#"
-    SELECT concat('{"id":', json_quote(id), ',"type":', json_quote(type), ',"message":', data, '}')
+    SELECT concat('{"id":', json_quote(id), ',"type":', json_quote(type), ',"message":'), data, '}'
     FROM session_message WHERE session_id = ?1 ORDER BY seq"#;
 const OLD_ROWS: &str = r#"
-    SELECT concat('{"id":', json_quote(message.id), ',"message":', message.data, ',"part":', coalesce(part.data, '{}'), '}')
+    SELECT concat('{"id":', json_quote(message.id), ',"message":', message.data, ',"part":'), coalesce(part.data, '{}'), '}'
     FROM message LEFT JOIN part ON part.message_id = message.id
     WHERE message.session_id = ?1 AND {is_not_copied} ORDER BY message.time_created, message.id, part.id"#;
 const LISTING: &str = r#"
@@ -45,7 +49,7 @@ fn open(file: &Path, options: &str) -> io::Result<Connection> {
     let address = format!("file:{}?{options}", percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let database = Connection::open_with_flags(address, flags).map_err(io::Error::other)?;
-    database.busy_timeout(PATIENCE).and_then(|()| database.execute_batch("BEGIN")).map_err(io::Error::other)?;
+    database.busy_timeout(PATIENCE).and_then(|()| database.execute_batch(START)).map_err(io::Error::other)?;
     Ok(database)
 }
 
@@ -82,34 +86,49 @@ pub fn sessions(file: &Path) -> io::Result<Vec<TranscriptFile>> {
         Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a regular file")),
         other => other?,
     };
+    let mut sessions = BTreeMap::new();
+    let mut add = |(id, rows, updated, bytes): Summary| {
+        let new = |id: &String| TranscriptFile { path: file.join(id), bytes: 0, modified: 0, stamp: 0 };
+        let session = sessions.entry(id).or_insert_with_key(new);
+        session.stamp = xxh3_64([session.stamp as i64, rows, updated, bytes].map(i64::to_le_bytes).as_flattened());
+        session.modified = session.modified.max(updated.min(calendar::LATEST));
+        session.bytes += bytes as u64;
+    };
+    let layouts = in_snapshot(file, |database| Ok(layouts(database)?))?;
+    if layouts.is_empty() {
+        return Err(io::Error::other("it has no table of sessions that this skillstats knows"));
+    }
+    for layout in layouts {
+        let own = summaries(file, &format!("SELECT id, 1, time_updated, 0 FROM {} ORDER BY id", layout.sessions), &[])?;
+        // This touches a page for each row, so the cores share the sessions.
+        let shares = own.par_chunks(own.len().div_ceil(rayon::current_num_threads()).max(1));
+        let contents: Vec<_> = shares.map(|share| contents_of(file, layout, share)).collect::<io::Result<_>>()?;
+        own.into_iter().chain(contents.into_iter().flatten()).for_each(&mut add);
+    }
+    Ok(sessions.into_values().collect())
+}
+
+/// A session's id, and of some of its rows the number, the last change and the bytes.
+type Summary = (String, i64, i64, i64);
+
+fn summaries(file: &Path, query: &str, values: &[&dyn ToSql]) -> io::Result<Vec<Summary>> {
     in_snapshot(file, |database| {
-        let (layouts, mut sessions) = (layouts(database)?, BTreeMap::new());
-        anyhow::ensure!(!layouts.is_empty(), "it has no table of sessions that this skillstats knows");
-        for layout in layouts {
-            let own = format!("SELECT id, 1, time_updated, 0 FROM {}", layout.sessions);
-            let sums = "session_id, count(*), max(time_updated), sum(octet_length(data))";
-            let contents =
-                layout.contents.iter().map(|table| format!("SELECT {sums} FROM {table} GROUP BY session_id"));
-            for (query, is_own) in [(own, true)].into_iter().chain(contents.map(|query| (query, false))) {
-                let mut statement = database.prepare(&query)?;
-                for row in statement.query_map([], |row| <(String, i64, i64, i64)>::try_from(row))? {
-                    let (id, rows, updated, bytes) = row?;
-                    let new = || TranscriptFile { path: file.join(&id), bytes: 0, modified: 0, stamp: 0 };
-                    let known = if is_own {
-                        Some(sessions.entry(id.clone()).or_insert_with(new))
-                    } else {
-                        sessions.get_mut(&id)
-                    };
-                    let Some(session) = known else { continue };
-                    session.stamp =
-                        xxh3_64([session.stamp as i64, rows, updated, bytes].map(i64::to_le_bytes).as_flattened());
-                    session.modified = session.modified.max(updated.min(calendar::LATEST));
-                    session.bytes += bytes as u64;
-                }
-            }
-        }
-        Ok(sessions.into_values().collect())
+        Ok(database.prepare(query)?.query_map(values, |row| Summary::try_from(row))?.collect::<Result<_, _>>()?)
     })
+}
+
+/// `sessions` are in order of id, and are not empty.
+fn contents_of(file: &Path, layout: &Layout, sessions: &[Summary]) -> io::Result<Vec<Summary>> {
+    let (first, last, mut found) = (&sessions[0].0, &sessions[sessions.len() - 1].0, Vec::new());
+    for table in layout.contents {
+        let query = format!(
+            "SELECT session_id, count(*), max(time_updated), sum(octet_length(data)) FROM {table} \
+             WHERE session_id BETWEEN ?1 AND ?2 GROUP BY session_id"
+        );
+        found.extend(summaries(file, &query, &[first, last])?);
+    }
+    found.retain(|(id, ..)| sessions.binary_search_by(|(known, ..)| known.cmp(id)).is_ok());
+    Ok(found)
 }
 
 /// The first line that the reader gets. Nothing if the session has been deleted.
@@ -179,11 +198,17 @@ impl Read for RowLines<'_> {
                 self.queries.pop();
                 continue;
             };
-            let (text, line) = (row.get_ref_unwrap(0).as_bytes().map_err(io::Error::other)?, self.line.get_mut());
+            let line = self.line.get_mut();
             line.clear();
-            line.extend_from_slice(text);
-            // In JSON a line break is only ever spacing.
-            memchr::memchr_iter(b'\n', text).for_each(|at| line[at] = b' ');
+            for column in 0..row.as_ref().column_count() {
+                let (start, text) = (
+                    line.len(),
+                    row.get_ref_unwrap(column).as_bytes_or_null().map_err(io::Error::other)?.unwrap_or_default(),
+                );
+                line.extend_from_slice(text);
+                // In JSON a line break is only ever spacing.
+                memchr::memchr_iter(b'\n', text).for_each(|at| line[start + at] = b' ');
+            }
             line.push(b'\n');
             self.line.set_position(0);
         }
