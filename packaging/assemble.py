@@ -9,10 +9,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
+
+import tomllib
 
 ROOT = Path(__file__).resolve().parents[1]
 CRATE = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]
@@ -78,7 +79,9 @@ def main(out: Path) -> None:
             platform = platform_of(wheel)
             folder = with_notices(scratch, f"skillstats-{CRATE['version']}-{platform.os}-{platform.cpu}")
             unpack_program(wheel, folder)
-            shutil.make_archive(str(out / folder.name), "zip" if platform.os == "win32" else "gztar", scratch, folder.name)
+            shutil.make_archive(
+                str(out / folder.name), "zip" if platform.os == "win32" else "gztar", scratch, folder.name
+            )
             processors = [platform.cpu, "arm64"] if platform.os == "win32" else [platform.cpu]
             libc = {"libc": ["glibc"]} if platform.os == "linux" else {}
             pack_for_npm(folder, {"name": platform.package, "os": [platform.os], "cpu": processors, **libc}, out)

@@ -28,10 +28,13 @@ fn read(agent: Agent, mut bytes: &[u8], thoroughness: Thoroughness) -> Vec<Strin
     let describe = |action: &Action| match action {
         Action::Direct { seen, .. } => {
             assert!((seen.origin as usize) < reading.sessions.origins.len());
-            let concerns_skill = seen.kind == Kind::Activation || seen.path.as_ref().is_some_and(|path| FILTER.covers(path));
+            let concerns_skill =
+                seen.kind == Kind::Activation || seen.path.as_ref().is_some_and(|path| FILTER.covers(path));
             concerns_skill.then(|| format!("{:?}", (seen.kind, &seen.name, &seen.path, seen.outcome)))
         }
-        Action::Command(command) if command.text.contains("/skills/") => Some(format!("{} {:?}", command.text, command.ending)),
+        Action::Command(command) if command.text.contains("/skills/") => {
+            Some(format!("{} {:?}", command.text, command.ending))
+        }
         _ => None,
     };
     reading.actions.iter().filter_map(describe).collect()
