@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use regex::Regex;
 
 use crate::paths;
 
@@ -68,6 +69,13 @@ pub fn is_changelog(file: &str) -> bool {
     is_text
         && (is_among(first_word, "changes release-notes release_notes releases")
             || first_word.split(['-', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("changelog")))
+}
+
+/// The name of a backup copy without its date: `plan.md.bak` for `plan.md.bak.20260322`.
+pub fn up_to_backup_mark(name: &str) -> Option<&str> {
+    static BACKUP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)^(.+\.(?:bak|backup|orig|old))(?:[._-]?[0-9][0-9._-]*)?$").unwrap());
+    Some(BACKUP.captures(name)?.get(1)?.as_str())
 }
 
 pub fn is_readme(file: &str) -> bool {

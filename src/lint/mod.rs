@@ -59,9 +59,7 @@ pub fn lint(dataset: &Dataset, filter: &Filter, settings: &Settings) -> Result<L
         };
         let mut findings: Vec<Finding> = RULES.iter().flat_map(run).collect();
         // Nobody is to load such a skill, but a key in it is as public as any.
-        let is_set_aside = !settings.is_inventory
-            && crate::skills::is_set_aside(installed.root())
-            && !inventory.is_named(installed.root());
+        let is_set_aside = !settings.is_inventory && inventory.is_set_aside(installed.root());
         findings
             .iter_mut()
             .filter(|finding| is_set_aside && finding.rule != "possible-secret")

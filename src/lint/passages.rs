@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 pub struct Passage<'a> {
@@ -11,6 +12,8 @@ pub struct Passage<'a> {
     pub fence: Option<&'a str>,
     /// It, or the last sentence or heading before its block, speaks of an example or of output.
     pub is_introduced_as_example: bool,
+    /// That sentence or heading.
+    introduction: &'a str,
 }
 
 static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,8 +50,15 @@ pub fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
             _ => {}
         }
         let is_introduced_as_example = EXAMPLE.is_match(introduction) || (open.is_some() && EXAMPLE.is_match(heading));
-        Passage { number, text, fence: open.map(|(_, language)| language), is_introduced_as_example }
+        Passage { number, text, fence: open.map(|(_, language)| language), is_introduced_as_example, introduction }
     })
+}
+
+/// The names in each drawn tree of files that the agent is told to make.
+pub fn names_of_outputs(text: &str) -> HashSet<&str> {
+    let trees = passages(text)
+        .filter(|line| line.fence.is_some() && line.is_drawn_tree() && TO_BE_MADE.is_match(line.introduction));
+    trees.flat_map(|line| line.text.split_whitespace()).collect()
 }
 
 impl Passage<'_> {

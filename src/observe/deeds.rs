@@ -86,7 +86,8 @@ impl<'a> Deeds<'a> {
         }
         let (mut is_inside, mut is_lookup) = (false, false);
         for command in commands.iter().flat_map(|part| part.split([';', '&', '|', '\n'])) {
-            let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')']));
+            let unquoted: Vec<String> = shlex::Shlex::new(command).collect();
+            let words = unquoted.iter().map(|word| word.trim_matches(['(', ')']));
             let words: Vec<&str> = words
                 .skip_while(|word| word.contains('=') || is_among(PREFIXES, word) || word.parse::<u32>().is_ok())
                 .collect();

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::identity::{Identity, SkillId};
 use super::layout::Layout;
 use super::search::Stray;
+use super::set_aside;
 use super::{MANIFEST, repository};
 use crate::agents::client::{Plugin, Problems};
 use crate::agents::{Agent, AgentSet};
@@ -124,14 +125,16 @@ impl Inventory {
                 self.skills[skill].installed.as_ref().is_some_and(|installed| !installed.is_too_deep)
             })
         };
-        let meant_to_load = self.strays.iter().filter(|stray| !super::search::is_set_aside(paths::parent(&stray.path)));
+        let meant_to_load = self.strays.iter().filter(|stray| !self.is_set_aside(paths::parent(&stray.path)));
         meant_to_load
             .filter(move |stray| !is_loaded(paths::parent(&stray.path)) || paths::name(&stray.path) != MANIFEST)
     }
 
-    /// Whether the user named this very folder.
-    pub fn is_named(&self, folder: &str) -> bool {
-        self.named_folders.contains(folder)
+    /// Whether the skill in a folder is not meant to load. One that the user named is always meant.
+    pub fn is_set_aside(&self, folder: &str) -> bool {
+        let named = paths::ancestors(folder).find(|above| self.named_folders.contains(*above));
+        let within = named.and_then(|named| paths::below(folder, named));
+        within != Some("") && (set_aside::by_its_group(folder) || within.is_some_and(set_aside::in_repository))
     }
 
     pub fn installed(&self) -> impl Iterator<Item = (&Arc<Identity>, &Installed)> {

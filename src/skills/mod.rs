@@ -17,12 +17,13 @@ pub mod repository;
 pub mod resources;
 pub mod roles;
 mod search;
+mod set_aside;
 pub mod stem_search;
 mod stems;
 pub mod surroundings;
 
 pub use identity::{Identity, SkillId};
 pub use inventory::{Installed, Inventory, Located, Skill};
-pub use search::{Stray, StrayKind, is_set_aside};
+pub use search::{Stray, StrayKind};
 
 pub use crate::file_kinds::MANIFEST;

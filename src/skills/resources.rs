@@ -83,7 +83,12 @@ impl FileList {
                 resource.role = Role::EntryPoint;
             }
         }
-        self.nested = plugins.into_iter().chain(others.into_iter().filter(|folder| !folder.is_empty())).collect();
+        // A repository of skills may have a `SKILL.md` at its top, and not all that is in it is that skill's.
+        let is_collection = others.iter().any(|folder| paths::parent(folder) == "skills");
+        self.nested = plugins
+            .into_iter()
+            .chain(others.into_iter().filter(|folder| is_collection || !folder.is_empty()))
+            .collect();
     }
 }
 

@@ -108,6 +108,8 @@ impl Role {
             _ if in_folder(&CACHE_FOLDERS[..5]) || matches!(ending, "pyc" | "pyo") => Self::Cache,
             _ if paths::name(file) == MANIFEST && !in_folder(TEST_FOLDERS) => Self::EntryPoint,
             _ if MEMORY_FILES.contains(&paths::name(file)) && !in_folder(&["assets", "templates"]) => Self::EntryPoint,
+            // Some tools look for this spelling, and on macOS and Windows it is the same file.
+            _ if lower == "skill.md" => Self::EntryPoint,
             // A skill that is itself a Python package is started by importing it.
             _ if lower == "__init__.py" => Self::EntryPoint,
             _ if is_signature => Self::Signature,

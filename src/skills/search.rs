@@ -4,8 +4,8 @@ use std::io::{self, ErrorKind};
 
 use rayon::prelude::*;
 
-use super::MANIFEST;
 use super::folders::{self, Entry, Folder};
+use super::{MANIFEST, set_aside};
 use crate::paths;
 
 /// Something in a skills folder that looks like a skill and never loads.
@@ -20,16 +20,6 @@ pub enum StrayKind {
     BrokenLink,
     WrongCase,
     TooDeep,
-}
-
-/// Whether a folder is under `skills` in a group that people use to keep a skill from loading.
-pub fn is_set_aside(folder: &str) -> bool {
-    const WORDS: &str = "archive archived archives disabled deprecated retired inactive old backup backups bak trash draft drafts wip unused legacy off template templates";
-    let groups = folder.rsplit_once("/skills/").map_or("", |(_, rest)| paths::parent(rest));
-    let has_word = |group: &str| {
-        group.split(['-', '_', '.']).any(|word| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
-    };
-    groups.split('/').any(|group| group.starts_with(['_', '.']) || has_word(group))
 }
 
 pub struct SkillSearch {
@@ -63,9 +53,8 @@ impl SkillSearch {
         let (depth, mut found) = (above.len(), Vec::new());
         // Worktrees hold copies, and the skills that tests use are often broken on purpose.
         let has_no_live_skills = self.is_named
-            && [".claude/worktrees", "fixtures", "__fixtures__", "testdata"]
-                .iter()
-                .any(|end| paths::ends_with(&folder.path, end));
+            && (paths::ends_with(&folder.path, ".claude/worktrees")
+                || set_aside::holds_fixtures(paths::name(&folder.path)));
         let is_plugin = depth == 1
             && folder.entries.iter().any(|entry| entry.name.starts_with('.') && entry.name.ends_with("-plugin"));
         found.extend(is_plugin.then(|| Found::Plugin(folder.path.clone())));

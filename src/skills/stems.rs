@@ -13,7 +13,8 @@ use crate::{file_kinds, paths};
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.
 pub fn stem_of(file: &str) -> String {
     let name = paths::name(file).trim_start_matches('.');
-    let stem = name.split('.').next().unwrap_or_default();
+    // A mention of `plan.md` is none of `plan.md.bak`.
+    let stem = file_kinds::up_to_backup_mark(name).or(name.split('.').next()).unwrap_or_default();
     // A byte that is not text could be any letter.
     let readable = stem.split(char::REPLACEMENT_CHARACTER).max_by_key(|part| part.len()).unwrap_or_default();
     plain(readable).trim_matches('-').into()
@@ -26,13 +27,21 @@ pub fn bare_stem_of(file: &str) -> Option<String> {
     is_attribute.then_some(rest)
 }
 
-/// What prose may call a file with a long name: its first words, with hyphens or spaces between.
+/// What prose may call a file: the words after its number, or the first words of a long name, with
+/// hyphens or spaces between.
 pub fn titles_of(file: &str) -> Vec<String> {
     let stem = stem_of(file);
+    let after_number = stem.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('-');
+    let after_number = after_number.filter(|rest| rest.starts_with(char::is_alphabetic));
+    let mut titles = after_number.map_or(Vec::new(), |rest| vec![rest.into(), rest.replace('-', " ")]);
+    // A script may make or restore a backup as `$file.bak`.
+    titles.extend(["bak", "orig"].into_iter().filter(|mark| paths::extension(&stem) == *mark).map(Into::into));
     let words: Vec<&str> = stem.split('-').take(TITLE_WORDS + 1).collect();
-    let [first, second, third, _] = words[..] else { return Vec::new() };
-    let joints = ["-", " "].into_iter().flat_map(|one| ["-", " "].map(|other| (one, other)));
-    joints.map(|(one, other)| format!("{first}{one}{second}{other}{third}")).collect()
+    if let [first, second, third, _] = words[..] {
+        let joints = ["-", " "].into_iter().flat_map(|one| ["-", " "].map(|other| (one, other)));
+        titles.extend(joints.map(|(one, other)| format!("{first}{one}{second}{other}{third}")));
+    }
+    titles
 }
 
 const TITLE_WORDS: usize = 3;

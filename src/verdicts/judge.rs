@@ -126,6 +126,7 @@ impl<'a> Judge<'a> {
             executed: those(&|file| file.loads.runs + file.loads.inputs > 0),
             manifests: with_role(&[Role::Manifest, Role::Dotfile]),
             readmes: with_role(&[Role::Readme]),
+            tests: with_role(&[Role::Test]),
         };
         let routes = Routes::new(&evidence.links, &starts);
         let unread = files.iter().filter(|file| file.on_disk.is_some_and(|on_disk| on_disk.is_unread));
@@ -180,6 +181,9 @@ impl<'a> Judge<'a> {
             } else {
                 Reason::NeverLoaded { pointer, chances }
             };
+        }
+        if let Some(link) = self.routes.tested.get(&file.id) {
+            return Reason::BelongsWith(self.place(link, file));
         }
         match (self.blind_spots.get(skill), self.routes.passed_over.get(&file.id)) {
             _ if role == Role::EntryPoint => Reason::FoundByAClient,

@@ -59,7 +59,9 @@ pub struct Orphan<'a> {
 
 /// The first test that an orphan fails, of those that need no search.
 pub fn obstacle(orphan: &Orphan, now: Timestamp) -> Option<Obstacle> {
-    let is_source = !file_kinds::is_prose(orphan.file) && !file_kinds::is_binary(orphan.file);
+    let is_source = !file_kinds::is_prose(orphan.file)
+        && !file_kinds::is_binary(orphan.file)
+        && file_kinds::up_to_backup_mark(orphan.file).is_none();
     let obstacles = [
         orphan.is_a_link.then_some(Obstacle::IsALink),
         orphan.nested_part.map(|folder| Obstacle::InNestedPart(folder.into())),
@@ -76,6 +78,11 @@ pub fn obstacle(orphan: &Orphan, now: Timestamp) -> Option<Obstacle> {
 /// A document, a stand-alone script, a picture or a sample. Any other kind may be found by convention.
 fn is_reached_only_by_name(file: &str) -> bool {
     let (name, folders) = (paths::name(file), || paths::parent(file).split('/'));
+    if let Some(backup) = file_kinds::up_to_backup_mark(name) {
+        // A backup of anything else may be the only copy of some data.
+        let original = paths::split_extension(backup).0;
+        return file_kinds::is_prose(original) || file_kinds::is_script(original);
+    }
     let stem = name.split('.').next().unwrap_or_default();
     let has_word = |list: &str| name.split(['-', '_', '.']).any(|word| is_among(word, list));
     let is_looked_for = stem.starts_with('_')
@@ -88,8 +95,7 @@ fn is_reached_only_by_name(file: &str) -> bool {
     let is_sample = has_ending(name, "csv tsv")
         || has_word("example sample")
         || (is_in_resource_folder(file) && !file.starts_with("scripts/") && !file_kinds::is_binary(name));
-    let is_leftover = has_ending(name, "bak orig old");
-    !is_looked_for && (is_document || is_script || file_kinds::is_picture(name) || is_sample || is_leftover)
+    !is_looked_for && (is_document || is_script || file_kinds::is_picture(name) || is_sample)
 }
 
 /// Whether a file is in one of the folders where skills keep what their instructions name.
@@ -135,7 +141,9 @@ impl fmt::Display for Obstacle {
         write!(out, "it fails the {} test for removal: ", self.test())?;
         match self {
             IsALink => write!(out, "it is a link, or lies behind one"),
-            InNestedPart(folder) if folder.is_empty() => write!(out, "it is part of a plugin"),
+            InNestedPart(folder) if folder.is_empty() => {
+                write!(out, "it is part of a plugin or a collection of skills")
+            }
             InNestedPart(folder) => write!(out, "it is part of the nested skill, plugin or checkout {folder}"),
             LinkedFrom(link) => write!(out, "the link {link} leads to it"),
             OwnedBy(owner) => write!(out, "it belongs to {owner}"),
@@ -182,7 +190,9 @@ mod tests {
 
     #[test]
     fn only_kinds_that_are_reached_by_name_can_go() {
-        for file in ["notes.md", "s/go.sh", "a/photo.png", "examples/order.json", "plan.md.bak"] {
+        for file in
+            ["notes.md", "s/go.sh", "a/photo.png", "examples/order.json", "plan.md.bak", "main.py.backup.20260322"]
+        {
             assert!(is_reached_only_by_name(file), "{file}");
         }
         for file in [
@@ -194,6 +204,7 @@ mod tests {
             "s/__main__.py",
             "hooks/stop.sh",
             "font.ttf",
+            "accounts.db.bak",
         ] {
             assert!(!is_reached_only_by_name(file), "{file}");
         }

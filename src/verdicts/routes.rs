@@ -21,6 +21,7 @@ pub struct Starts<'a> {
     pub executed: Vec<FileId<'a>>,
     pub manifests: Vec<FileId<'a>>,
     pub readmes: Vec<FileId<'a>>,
+    pub tests: Vec<FileId<'a>>,
 }
 
 pub struct Routes<'a> {
@@ -28,6 +29,8 @@ pub struct Routes<'a> {
     pub needed: Reached<'a>,
     /// A manifest depends on it, or a readme shows it.
     pub supporting: Reached<'a>,
+    /// One of the skill's own test scripts depends on it.
+    pub tested: Reached<'a>,
     /// The agent could find its way to it.
     pub led: Reached<'a>,
     /// Only a pointer to a folder leads there, and the other files of that folder are named.
@@ -106,6 +109,10 @@ impl<'a> Routes<'a> {
         declared.retain(|link| !link.source.ends_with("ignore") && (!link.file.ends_with('*') || is_built_from(link)));
         let supporting = outgoing.follow(&[declared, shown].concat(), is_dependency);
 
+        let mut used_by_tests = outgoing.leaving(&starts.tests);
+        used_by_tests.retain(|link| link.kind == LinkKind::Needs && file_kinds::is_script(link.source));
+        let tested = outgoing.follow(&used_by_tests, is_dependency);
+
         let mut alive: Vec<FileId> = needed.keys().copied().collect();
         alive.sort_unstable();
         let mut first = [entrances, outgoing.leaving(&starts.used), outgoing.leaving(&alive)].concat();
@@ -119,7 +126,7 @@ impl<'a> Routes<'a> {
         let weak = weak_inclusions(&links.iter().filter(is_live).collect::<Vec<_>>());
         let led = outgoing.follow(&first, |link| !weak.contains(&(source(link), link.file)));
         passed_over.retain(|file, _| !led.contains_key(file));
-        Self { needed, supporting, led, passed_over, starts }
+        Self { needed, supporting, tested, led, passed_over, starts }
     }
 
     pub fn is_reached(&self, file: FileId) -> bool {

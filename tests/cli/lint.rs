@@ -155,6 +155,18 @@ fn the_skills_that_tests_use_are_checked_only_when_named() {
 }
 
 #[test]
+fn a_template_a_sample_and_a_tree_of_outputs_raise_no_warning() {
+    let home = Home::new();
+    home.write("shop/templates/starter/skills/blank/SKILL.md", "No frontmatter yet.");
+    let key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC...";
+    let guide = format!("A good skill says: see [forms](references/forms.md).\n{key}");
+    let body = "Read references/guide.md. Generate these:\n\n```\nwiki/\n└── intro.md\n```\n\n[Intro](./intro.md)";
+    home.skill_in("shop/skills/kit", body, &[("references/guide.md", &guide)]);
+    assert_eq!(home.status("lint . --strict"), 0, "{}", home.stdout("lint ."));
+    assert_eq!(home.status("lint templates/starter"), 1);
+}
+
+#[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
     ["a/one", "a/two", "b/three"]

@@ -19,6 +19,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "Read `./<language>.md`, guides/LANG.md and `day<N>/`.", &["go.md", "guides/rust.md", "day1/b.md"]),
     ("a.md", "Do steps/01-plan.md through 03-ship.md.", &["steps/01-plan.md", "steps/02-do.md"]),
     ("go.py", "read('m/world.shp'); load('net.onnx')", &["m/world.shp", "m/world.dbf", "net.onnx", "net.onnx.data"]),
+    ("a.md", "| 01 | `draft` |\n| 02 | `fact-check` |", &["actions/01-draft.md", "actions/02-fact-check.md"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

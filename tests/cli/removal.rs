@@ -60,6 +60,29 @@ fn an_agent_that_sends_the_model_to_reference_files_keeps_them() {
     assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/assets/old-form.md"));
 }
 
+#[test]
+fn a_numbered_file_stays_if_the_words_after_its_number_are_written() {
+    let home = Home::new();
+    let skill =
+        home.skill("kit", "Then do the final review.", &[("steps/02-final-review.md", ""), ("steps/03-ship.md", "")]);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/steps/03-ship.md"));
+}
+
+#[test]
+fn a_backup_goes_though_its_original_is_named_unless_a_script_restores_it() {
+    let home = Home::new();
+    let files = [("go.sh", "mv \"$file.orig\" \"$file\""), ("go.sh.orig", ""), ("SKILL.md.backup.20260322", "")];
+    let skill = home.skill("kit", "This SKILL.md runs go.sh.", &files);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/SKILL.md.backup.20260322"));
+}
+
+#[test]
+fn what_a_test_imports_is_support() {
+    let home = Home::new();
+    home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);
+    assert_eq!(home.rows("dead", "file"), [""; 0]);
+}
+
 #[cfg(unix)]
 proptest::proptest! {
     #![proptest_config(crate::home::seeded(40))]

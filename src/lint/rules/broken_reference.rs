@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::analysis::files::FileRow;
-use crate::lint::passages::{SENDS_TO, TO_BE_MADE, paragraph_to};
+use crate::lint::passages::{SENDS_TO, TO_BE_MADE, names_of_outputs, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
 use crate::skills::{MANIFEST, near_miss};
@@ -49,6 +49,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
     {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
         let defines_base = text.matches("baseDir").count() > text.matches("{baseDir}").count();
+        let outputs = LazyCell::new(|| names_of_outputs(text));
         let beside = |path: &str| paths::clean(&format!("./{}/{path}", paths::parent(&row.file)));
         let is_listed = |path: &str| names.contains(&paths::fold(path)) || names.contains(&paths::fold(&beside(path)));
         for Pointer { path, line, around, form } in
@@ -84,6 +85,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let is_to_be_made =
                     || TO_BE_MADE.is_match(&words[..around.find(&path).unwrap_or(0)]) && !file_kinds::is_script(&path);
                 DUMMY.is_match(&path)
+                    || (form == Form::Link && !USUAL_FOLDERS.contains(&top) && outputs.contains(paths::name(&path)))
                     || (form == Form::Code && GONE.is_match(&words))
                     || (form == Form::Anchored && is_to_be_made())
                     || (form == Form::Code
@@ -98,7 +100,14 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
                 let is_sure = match form {
-                    _ if !is_main => !may_be_copied(row, text) && !file_kinds::has_ending(&path, "html htm"),
+                    _ if !is_main => {
+                        // A guide that writes a path as `SKILL.md` would is most often showing a sample of one.
+                        let is_in_sample = form == Form::Link
+                            && row.file.contains('/')
+                            && USUAL_FOLDERS.contains(&top)
+                            && near.is_none();
+                        !is_in_sample && !may_be_copied(row, text) && !file_kinds::has_ending(&path, "html htm")
+                    }
                     // A bare path is often an example.
                     Form::Code => near.is_some() || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)]),
                     _ => true,

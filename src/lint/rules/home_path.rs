@@ -3,6 +3,7 @@ use crate::analysis::files::FileRow;
 use crate::file_kinds;
 use crate::lint::passages::passages;
 use crate::skills::MANIFEST;
+use crate::skills::roles::Role;
 use crate::words::Verdict;
 use regex::{Captures, Regex};
 use std::borrow::Cow;
@@ -54,5 +55,6 @@ fn check(skill: &Subject) -> Vec<Finding> {
             ),
         ))
     };
-    skill.texts.iter().filter(|(row, _)| row.verdict != Verdict::Support).filter_map(finding).collect()
+    let is_for_the_agent = |row: &FileRow| row.verdict != Verdict::Support && Role::of(&row.file) != Role::Test;
+    skill.texts.iter().filter(|(row, _)| is_for_the_agent(row)).filter_map(finding).collect()
 }

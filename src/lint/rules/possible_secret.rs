@@ -34,6 +34,11 @@ fn is_in_signed_address(before: &str) -> bool {
     ["X-Amz-Credential=", "AWSAccessKeyId="].iter().any(|field| before.ends_with(field))
 }
 
+/// Manuals show the start of a key, which is the same for all keys of its kind.
+fn is_cut_short(after: &str) -> bool {
+    after.starts_with("...") || after.starts_with('…')
+}
+
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |file: &str, line| {
         let finding = Finding::new(
@@ -47,6 +52,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
         SECRET
             .find_iter(text)
             .filter(|token| is_real(token.as_str()) && !is_in_signed_address(&text[..token.start()]))
+            .filter(|token| !is_cut_short(&text[token.end()..]))
             .take(super::MOST_IN_A_FILE)
             .map(|token| finding(&row.file, super::line_at(text, token.start())))
     });

@@ -59,8 +59,10 @@ impl Namesakes {
 pub struct Named {
     pub files: Vec<usize>,
     pub stems: Vec<usize>,
-    /// Files called by the word after a number, or after a prefix that their siblings share, as
-    /// `base-form-get` is called `form-get` beside `base-form-list`.
+    /// Files called by the word after their number, as `02-review.md` is called `review`.
+    pub numbered: Vec<usize>,
+    /// Files called by the word after a prefix that their siblings share, as `base-form-get` is
+    /// called `form-get` beside `base-form-list`.
     pub stem_ends: Vec<usize>,
     pub folders: Vec<String>,
 }
@@ -161,7 +163,9 @@ impl SkillIndex {
                 index.by_word.entry(inner.into()).or_default().stems.push(at);
             }
             for (prefix, end) in cuts(file).filter(|(_, end)| end.contains(char::is_alphabetic)) {
-                if prefixes[prefix] > 1 || paths::name(prefix).bytes().all(|byte| byte.is_ascii_digit()) {
+                if paths::name(prefix).bytes().all(|byte| byte.is_ascii_digit()) {
+                    index.by_word.entry(end.into()).or_default().numbered.push(at);
+                } else if prefixes[prefix] > 1 {
                     index.by_word.entry(end.into()).or_default().stem_ends.push(at);
                 }
             }
@@ -213,7 +217,7 @@ impl SkillIndex {
             return all().filter(|(_, file)| paths::below(file, folder).is_some()).map(|(at, _)| at).collect();
         }
         if let Some(named) = group.strip_prefix("**/").and_then(|word| self.by_word.get(word.strip_suffix(".*")?)) {
-            return [&named.files[..], &named.stems, &named.stem_ends].concat();
+            return [&named.files[..], &named.stems, &named.numbered, &named.stem_ends].concat();
         }
         let (is_anchored, glob) = group.strip_prefix("./").map_or((false, group), |glob| (true, glob));
         let glob = if is_anchored { glob.to_owned() } else { format!("**/{glob}") };

@@ -103,8 +103,9 @@ impl Lookup<'_> {
             is_path || is_command || (is_script && self.mention.is_import) || is_bare
         };
         let mut files: Vec<usize> = named.stems.iter().take(MAX_CANDIDATES).filter(is_named).copied().collect();
-        if is_plainly_a_name && is_prose && (self.mention.is_marked || name.contains('-')) && !self.path.contains('/') {
-            files.extend(named.stem_ends.iter().take(MAX_CANDIDATES));
+        if is_prose && (self.mention.is_marked || name.contains('-')) && !self.path.contains('/') {
+            let numbered = named.numbered.iter().filter(|_| is_plainly_a_name || !self.mention.is_label());
+            files.extend(numbered.chain(named.stem_ends.iter().filter(|_| is_plainly_a_name)).take(MAX_CANDIDATES));
         }
         self.some(&files, name)
     }
