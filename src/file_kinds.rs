@@ -71,6 +71,14 @@ pub fn is_changelog(file: &str) -> bool {
             || first_word.split(['-', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("changelog")))
 }
 
+pub const LANGUAGES: &str = "en ja jp zh cn tw ko kr de fr es pt ru it nl pl tr uk vi th";
+
+/// A stem without the language that it ends in, and the mark before that: `form_` for `form_ja`.
+pub fn before_language(stem: &str) -> Option<&str> {
+    let start = stem.rfind(['-', '_', '.'])? + 1;
+    is_among(&stem[start..], LANGUAGES).then(|| &stem[..start])
+}
+
 /// The name of a backup copy without its date: `plan.md.bak` for `plan.md.bak.20260322`.
 pub fn up_to_backup_mark(name: &str) -> Option<&str> {
     static BACKUP: LazyLock<Regex> =

@@ -125,8 +125,29 @@ impl Document {
     pub fn listed_description(&self) -> String {
         let first_line =
             || self.body().lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
-        let parts = [self.text_of("description").or_else(first_line), self.text_of("when_to_use")];
+        let parts = [self.description().or_else(|| first_line().map(Into::into)), self.when_to_use()];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" - ")
+    }
+
+    /// Claude Code takes a number here, but no list.
+    pub fn description(&self) -> Option<String> {
+        self.fields.get("description").and_then(as_plain_text)
+    }
+
+    /// Claude Code joins a list here with commas.
+    pub fn when_to_use(&self) -> Option<String> {
+        match self.fields.get("when_to_use")? {
+            Value::Array(items) => items.iter().filter_map(as_plain_text).reduce(|all, item| format!("{all},{item}")),
+            value => as_plain_text(value),
+        }
+    }
+}
+
+fn as_plain_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
     }
 }
 
@@ -183,6 +204,12 @@ mod tests {
         assert_eq!((odd.text_of("description"), odd.flag("user-invocable")), (Some("two"), Some(false)));
         let cut = parse("---\nname: x\ndescription: One --- two.\n---\nGo.\n");
         assert_eq!((cut.text_of("description"), cut.line_cut_by_dashes()), (Some("One"), Some(3)));
+    }
+
+    #[test]
+    fn a_number_and_a_list_are_listed_as_the_client_spells_them() {
+        let listed = parse("---\ndescription: 2024\nwhen_to_use:\n  - a\n  - b\n---\n");
+        assert_eq!(listed.listed_description(), "2024 - a,b");
     }
 
     #[test]

@@ -26,8 +26,9 @@ pub static TO_BE_MADE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Words that send the reader to a file.
-pub static SENDS_TO: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)\b(?:see|read|follow|consult|refer|open|load|check|run|in)\b").unwrap());
+pub static SENDS_TO: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:see|read|follow|consult|refer|open|load|check|run|(?:are|is|lives?|details?|documented|described|found) in)\b").unwrap()
+});
 
 /// The paragraph or item of a list that a line is in, up to and with that line.
 pub fn paragraph_to(text: &str, line: usize) -> String {

@@ -1,7 +1,10 @@
 //! What a file is for, judged by its path within the skill.
 
 use super::MANIFEST;
-use crate::file_kinds::{has_ending, is_among, is_changelog, is_prose, is_readme, is_script, is_secret, is_structured};
+use crate::file_kinds::{
+    has_ending, is_among, is_binary, is_changelog, is_prose, is_readme, is_script, is_secret, is_structured,
+    up_to_backup_mark,
+};
 use crate::paths;
 use crate::words::words;
 
@@ -71,6 +74,9 @@ const MANIFESTS: &[&str] = &[
     "metadata.json",
     "_meta.json",
     "manifest.json",
+    "manifest.txt",
+    "manifest.yaml",
+    "manifest.yml",
     "plugin.json",
     "marketplace.json",
     "skill.json",
@@ -172,11 +178,19 @@ fn is_translation(lower_name: &str) -> bool {
     language.is_some_and(|code| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
+const LONGEST_USUAL_ENDING: usize = 5;
+
 /// Tools look for their settings at the top of a folder, under a short name or one that says what it is.
 pub fn is_named_like_settings(file: &str) -> bool {
     let stem = paths::split_extension(paths::name(file)).0;
     let says_so = stem.split(['-', '_', '.']).any(|word| is_among(word, "config settings manifest meta lock"));
-    let is_settings = is_structured(file) && (says_so || stem.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let is_known_kind = is_prose(file) || is_script(file) || is_binary(file) || up_to_backup_mark(file).is_some();
+    // An ending that is as long as a word was made up for one tool.
+    let is_a_tools = !is_known_kind
+        && paths::extension(file).len() > LONGEST_USUAL_ENDING
+        && !has_ending(file, "example sample template");
+    let is_settings =
+        (is_structured(file) || is_a_tools) && (says_so || stem.bytes().all(|byte| byte.is_ascii_alphabetic()));
     !file.contains('/') && (is_settings || has_ending(file, "marker flag stamp"))
 }
 

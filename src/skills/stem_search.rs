@@ -58,7 +58,7 @@ struct Seen {
     programs: HashMap<usize, String>,
     /// The same for scripts and the skill's own tests.
     scripts: HashMap<usize, String>,
-    /// The first agent, command or memory file that has each and speaks of skills.
+    /// The first agent, command or memory file that speaks of skills and sends the model to each kind of file.
     instructions: HashMap<usize, String>,
     /// The first readme that has each in a command.
     commands: HashMap<usize, String>,
@@ -259,7 +259,7 @@ impl<'a> Places<'a> {
                 let shown = || inventory.locations().abbreviate(text.shown_path());
                 seen.add_text(&found.all, shown);
                 if text.text.contains("SKILL.md") || !found.all.is_disjoint(&stems.skill_names) {
-                    for stem in &found.all {
+                    for stem in &found.browsed {
                         seen.instructions.entry(*stem).or_insert_with(shown);
                     }
                 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::identity;
-use super::references::SkillFiles;
+use super::references::{self, SkillFiles};
 use crate::{file_kinds, paths};
 
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.
@@ -34,6 +34,11 @@ pub fn titles_of(file: &str) -> Vec<String> {
     let after_number = stem.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('-');
     let after_number = after_number.filter(|rest| rest.starts_with(char::is_alphabetic));
     let mut titles = after_number.map_or(Vec::new(), |rest| vec![rest.into(), rest.replace('-', " ")]);
+    titles.extend(
+        file_kinds::before_language(&stem)
+            .map(|start| start.trim_end_matches('-').to_owned())
+            .filter(|start| !start.is_empty()),
+    );
     // A script may make or restore a backup as `$file.bak`.
     titles.extend(["bak", "orig"].into_iter().filter(|mark| paths::extension(&stem) == *mark).map(Into::into));
     let words: Vec<&str> = stem.split('-').take(TITLE_WORDS + 1).collect();
@@ -99,6 +104,8 @@ pub struct InText {
     pub all: HashSet<usize>,
     /// Those that are more than an ordinary word there.
     pub as_names: HashSet<usize>,
+    /// Those that are a kind of file, in a sentence that tells the reader to look through them.
+    pub browsed: HashSet<usize>,
 }
 
 impl Stems {
@@ -140,6 +147,9 @@ impl Stems {
             let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
             let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
             stems.all.insert(found.pattern().as_usize());
+            let is_browsed =
+                text[found.range()].ends_with(" files") && references::after_browsing_verb(before).is_some();
+            stems.browsed.extend(is_browsed.then_some(found.pattern().as_usize()));
             stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
         }
         stems

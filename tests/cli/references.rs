@@ -20,6 +20,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "Do steps/01-plan.md through 03-ship.md.", &["steps/01-plan.md", "steps/02-do.md"]),
     ("go.py", "read('m/world.shp'); load('net.onnx')", &["m/world.shp", "m/world.dbf", "net.onnx", "net.onnx.data"]),
     ("a.md", "| 01 | `draft` |\n| 02 | `fact-check` |", &["actions/01-draft.md", "actions/02-fact-check.md"]),
+    ("a.md", "Use `form_ja.md` or `_en.md`.", &["form_ja.md", "form_en.md"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

@@ -57,6 +57,7 @@ fn an_agent_that_sends_the_model_to_reference_files_keeps_them() {
     let home = Home::new();
     let skill = home.skill("ledger", "", &[("references/deep-dive.md", ""), ("assets/old-form.md", "")]);
     home.write(".claude/agents/advisor.md", "Load SKILL.md first, then reference files as needed.");
+    home.write(".claude/commands/help.md", "Each skill has a SKILL.md. Asset files of the skill:");
     assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/assets/old-form.md"));
 }
 

@@ -78,9 +78,7 @@ impl Settings for Layers {
             "user-invocable-only" => Standing::Hidden,
             _ if skill.document.flag("disable-model-invocation") == Some(true) => Standing::Hidden,
             // Any other skill is described by the start of its text.
-            _ if skill.plugin.is_some()
-                && ["description", "when_to_use"].iter().all(|key| skill.document.text_of(key).is_none()) =>
-            {
+            _ if skill.plugin.is_some() && skill.document.description().or(skill.document.when_to_use()).is_none() => {
                 Standing::Hidden
             }
             "name-only" => Standing::Listed(name_only),

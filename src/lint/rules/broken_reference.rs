@@ -3,6 +3,7 @@ use crate::analysis::files::FileRow;
 use crate::lint::passages::{SENDS_TO, TO_BE_MADE, names_of_outputs, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
+use crate::skills::roles::Role;
 use crate::skills::{MANIFEST, near_miss};
 use crate::words::Verdict;
 use crate::{file_kinds, paths};
@@ -109,11 +110,16 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                         !is_in_sample && !may_be_copied(row, text) && !file_kinds::has_ending(&path, "html htm")
                     }
                     // A bare path is often an example.
-                    Form::Code => near.is_some() || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)]),
+                    Form::Code => {
+                        near.is_some_and(|near| !is_to_be_copied(near))
+                            || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)])
+                    }
+                    // A sample of a readme links to the project's other papers.
+                    Form::Link => Role::of(&path).as_support().is_none() || path.contains('/'),
                     _ => true,
                 };
                 let severity = match form {
-                    Form::Anchored | Form::Link if is_main => Severity::Error,
+                    Form::Anchored | Form::Link if is_main && is_sure => Severity::Error,
                     _ if is_sure => Severity::Warning,
                     _ => Severity::Note,
                 };
@@ -137,10 +143,13 @@ fn may_be_copied(guide: &FileRow, text: &str) -> bool {
     guide.verdict == Verdict::Support || text.len() >= LONG_GUIDE_BYTES || guide.file.matches('/').count() > 2
 }
 
-/// The links in a template or sample belong to the document that is made from it.
+/// A template or sample. Its links belong to what is made from it, and so may its own path.
+fn is_to_be_copied(file: &str) -> bool {
+    ["template", "example", "sample", "asset"].iter().any(|word| file.to_lowercase().contains(word))
+}
+
 fn is_guide(file: &str) -> bool {
-    file.ends_with(".md")
-        && !["template", "example", "sample", "asset"].iter().any(|word| file.to_lowercase().contains(word))
+    file.ends_with(".md") && !is_to_be_copied(file)
 }
 
 fn check(skill: &Subject) -> Vec<Finding> {

@@ -29,9 +29,11 @@ fn wanted(skill: &Subject, key: &str, value: &Value) -> Option<&'static str> {
         "disable-model-invocation" | "user-invocable" | "background" => {
             (skill.document.flag(key).is_some(), "true or false")
         }
-        "description" | "compatibility" | "when_to_use" | "model" | "agent" => {
-            (!value.is_array() && !value.is_object(), "text")
+        "when_to_use" => {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            (!items.iter().any(Value::is_object), "text, or a list of texts; put any that has `: ` in quotes")
         }
+        "description" | "compatibility" | "model" | "agent" => (!value.is_array() && !value.is_object(), "text"),
         "allowed-tools" | "disallowed-tools" | "paths" => (value.is_string() || value.is_array(), "text or a list"),
         "metadata" | "hooks" => (value.is_object(), "a map of keys and values"),
         "context" => (is_one_of(&["fork", "inline"]), "inline, or fork to run it in a subagent"),

@@ -18,8 +18,7 @@ fn check(skill: &Subject) -> Vec<Finding> {
     if !skill.has_fields() || !is_blank || is_misspelt {
         return Vec::new();
     }
-    let is_needed =
-        document.flag("disable-model-invocation") != Some(true) && document.text_of("when_to_use").is_none();
+    let is_needed = document.flag("disable-model-invocation") != Some(true) && document.when_to_use().is_none();
     let severity = if is_needed { skill.portability().min(Severity::Warning) } else { skill.portability() };
     vec![skill.at_key(
         "description",

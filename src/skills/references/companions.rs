@@ -1,7 +1,7 @@
-//! Files that a program opens because they lie beside another with the same name.
+//! Files that are opened because they lie beside another with the same name.
 
 use super::index::SkillIndex;
-use crate::paths;
+use crate::{file_kinds, paths};
 
 /// An ending, and those of its companions. One with a dot before it follows the whole name.
 const FAMILIES: [(&str, &str); 16] = [
@@ -28,8 +28,15 @@ const FAMILIES: [(&str, &str); 16] = [
 pub fn of<'a>(file: &'a str, skill: &'a SkillIndex) -> impl Iterator<Item = usize> {
     let (stem, ending) = paths::split_extension(file);
     let families = FAMILIES.iter().filter(move |(endings, _)| endings.split(' ').any(|known| known == ending));
-    families.flat_map(|(_, companions)| companions.split(' ')).filter_map(move |companion| {
-        let name = if companion.starts_with('.') { [file, companion].concat() } else { [stem, companion].join(".") };
-        skill.by_path.get(&name).copied()
-    })
+    let by_ending = families.flat_map(|(_, companions)| companions.split(' ')).map(move |companion| {
+        if companion.starts_with('.') { [file, companion].concat() } else { [stem, companion].join(".") }
+    });
+    // Whatever names `form_ja.md` seldom spells out `form_en.md` too.
+    let in_other_languages = file_kinds::before_language(stem).into_iter().flat_map(move |start| {
+        file_kinds::LANGUAGES.split(' ').map(move |language| format!("{start}{language}.{ending}"))
+    });
+    by_ending
+        .chain(in_other_languages)
+        .filter(move |name| name != file)
+        .filter_map(|name| skill.by_path.get(&name).copied())
 }

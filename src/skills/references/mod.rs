@@ -18,3 +18,4 @@ mod titles;
 pub use graph::Graph;
 pub use link::{Link, LinkKind};
 pub use skill_files::{Content, SkillFiles};
+pub use titles::after_browsing_verb;

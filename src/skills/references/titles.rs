@@ -19,15 +19,19 @@ fn last_sentence(text: &str) -> &str {
     line.rsplit(". ").next().unwrap_or_default()
 }
 
-/// Whether the sentence that ends `before` tells the agent to look through what it names next.
-pub fn tells_to_browse(before: &str) -> bool {
+/// What follows the last verb of looking or choosing, in the sentence that ends `before`.
+pub fn after_browsing_verb(before: &str) -> Option<&str> {
     static VERB: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\b(?:read|load|browse|search|scan|list|pick|choose|select|look|consult|relevant|appropriate|matching)\b").unwrap()
     });
+    let sentence = last_sentence(before);
+    VERB.find_iter(sentence).last().map(|verb| &sentence[verb.end()..])
+}
+
+/// Whether the sentence that ends `before` tells the agent to look through what it names next.
+pub fn tells_to_browse(before: &str) -> bool {
     // In "read a.md, which is in guides/", the verb is about the file.
-    VERB.find_iter(last_sentence(before))
-        .last()
-        .is_some_and(|verb| !last_sentence(before)[verb.end()..].contains(".md"))
+    after_browsing_verb(before).is_some_and(|rest| !rest.contains(".md"))
 }
 
 /// What the titles in a text lead to, each with its line. The text is in lower case.
