@@ -73,10 +73,14 @@ pub fn items(value: &Value) -> &[Value] {
 
 /// The names in a folder, sorted; none if it cannot be listed.
 pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    try_names_in(folder).unwrap_or_default()
+}
+
+pub fn try_names_in(folder: impl AsRef<Path>) -> io::Result<Vec<String>> {
+    let entries = fs::read_dir(folder)?.flatten();
     let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     names.sort_unstable();
-    names
+    Ok(names)
 }
 
 /// The paths of the folders in a folder, sorted.

@@ -57,6 +57,7 @@ impl Removable {
             obstacles.insert(*position, obstacle);
             mentions.extend(found.named_in_orphans.into_iter().map(|source| (source, *position)));
         }
+        spare_what_found_files_need(graph, &mut obstacles);
         keep_what_kept_orphans_need(graph, &mentions, &mut obstacles);
         let outcome = |(position, obstacle): (Position, Option<Obstacle>)| {
             let (skill_id, file) = id_of(graph, position);
@@ -103,6 +104,25 @@ fn describe<'a>(
         folder_pointer: if let Reason::OnlyItsFolderIsNamed(place) = &judgement.reason { Some(place) } else { None },
         may_have_been_used: judgement.may_have_been_used,
         modified: resource.modified,
+    }
+}
+
+/// A script that turned out to be in use has the same claim on its modules and data as any other.
+fn spare_what_found_files_need(graph: &Graph, obstacles: &mut HashMap<Position, Option<Obstacle>>) {
+    let is_in_use = |obstacle: &Option<Obstacle>| obstacle.as_ref().and_then(Obstacle::overruling).is_some();
+    let mut in_use: Vec<FileId> =
+        obstacles.iter().filter(|(_, obstacle)| is_in_use(obstacle)).map(|(at, _)| id_of(graph, *at)).collect();
+    if in_use.is_empty() {
+        return;
+    }
+    in_use.sort_unstable();
+    let dependencies = graph.links.iter().filter(|link| matches!(link.kind, LinkKind::Needs | LinkKind::Includes));
+    let links: Vec<Link<&str>> = dependencies.map(Link::borrowed).collect();
+    let needed: HashMap<FileId, &str> = removal::needed_by_kept(&in_use, &links).into_iter().collect();
+    for (position, obstacle) in obstacles.iter_mut() {
+        if let Some(source) = needed.get(&id_of(graph, *position)) {
+            *obstacle = Some(Obstacle::PathIn((*source).into()));
+        }
     }
 }
 

@@ -47,7 +47,7 @@ const TEST_FOLDERS: &[&str] = &[
 const LICENCES: &[&str] =
     &["license", "licence", "licenses", "copying", "notice", "copyright", "third_party_notices", "ofl"];
 const NOTES: &str = "contributing contributors authors code_of_conduct citation credits acknowledgements \
-    acknowledgments attribution attributions maintainers provenance";
+    acknowledgments attribution attributions maintainers provenance upstream";
 const SIGNATURE_ENDINGS: &str = "sig asc sigstore minisig p7s sha256 sha512 md5";
 /// These count only at the top of a skill: under `references/`, `security.md` is a guide.
 const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "HISTORY.md", "SOURCES.md", "SPEC.md", "TODO.md", "VERSION"];

@@ -13,6 +13,7 @@ use super::references::{Content, Graph};
 use super::roles::Role;
 use super::stems::{
     InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, kind_of, name_of, path_of, stem_of, titles_of,
+    whole_name_of,
 };
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
@@ -33,7 +34,7 @@ pub struct Found {
     /// Code or settings that use it: they have its path from the skill's folder on, or are a test or
     /// a script of the checkout and have a name that is too unusual for chance.
     pub path_in: Option<String>,
-    /// A readme that tells people to run it.
+    /// A readme that tells people to run or copy it.
     pub run_in: Option<String>,
     /// Instructions that send the model to such files as it, as in "then read the reference files".
     pub kind_named_in: Option<String>,
@@ -116,6 +117,11 @@ pub fn search(
         .into_iter()
         .collect();
 
+    let mut copies: HashMap<&str, usize> = HashMap::default();
+    for (_, file) in files.iter().filter(|(_, file)| !file.contains('/')) {
+        *copies.entry(file).or_default() += 1;
+    }
+
     let look_up = |&(at, file): &Position| {
         let (skill, stem) = (&graph.skills[at], stems.numbers[&stem_of(&resource((at, file)).file)]);
         let (checkout, name) = (skill.checkout.as_deref(), stems.numbers[&name_of(skill)]);
@@ -129,6 +135,7 @@ pub fn search(
         let others = places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
         let (path, is_script) =
             (stems.numbers[&path_of(skill, &resource((at, file)).file)], file_kinds::is_script(&real));
+        let whole_name = stems.numbers[&whole_name_of(&real)];
         let is_unusual = stem_of(&real).contains('-') && stem != name;
         let folder = stems.numbers[&folder_of(&resource((at, file)).file)];
         let kind = stems.numbers[&kind_of(&resource((at, file)).file)];
@@ -136,15 +143,20 @@ pub fn search(
         let (by_bare_stem, by_title) =
             (bare_stem_of(&real).and_then(in_own_text), titles_of(&real).into_iter().find_map(in_own_text));
         // The checkout's readmes may mean another skill's script of that name.
-        let in_own_readme = own.get(&at).and_then(|seen| seen.commands.get(&stem));
+        let in_own_readme =
+            own.get(&at).and_then(|seen| seen.commands.get(if is_script { &stem } else { &whole_name }));
         let run_in = in_own_readme.or_else(|| places.iter().find_map(|seen| seen.commands.get(&path)));
+        // A script of the checkout that has the name of what many skills have at their top means all of them.
+        let is_conventional = copies.get(&*resource((at, file)).file).is_some_and(|count| *count >= FEW_SKILLS);
+        let by_convention = || places.iter().find_map(|seen| seen.scripts.get(&whole_name).filter(|_| is_conventional));
         Found {
             path_in: places
                 .iter()
                 .find_map(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| is_unusual)))
+                .or_else(by_convention)
                 .cloned()
                 .or(by_bare_stem),
-            run_in: run_in.filter(|_| is_script).cloned(),
+            run_in: run_in.cloned(),
             named_in: places
                 .iter()
                 .find_map(|seen| {

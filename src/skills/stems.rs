@@ -51,6 +51,10 @@ pub fn titles_of(file: &str) -> Vec<String> {
 
 const TITLE_WORDS: usize = 3;
 
+pub fn whole_name_of(file: &str) -> String {
+    plain(paths::name(file))
+}
+
 pub fn name_of(skill: &SkillFiles) -> String {
     plain(identity::unprefixed(&skill.identity.name))
 }
@@ -77,10 +81,10 @@ pub fn is_inventory(path: &str) -> bool {
     paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
 }
 
-/// The lines of a readme that start a script.
+/// The lines of a readme that start a script or copy a file.
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|\./\S";
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|\./\S|(?:cp|source) +\S";
         Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
@@ -111,7 +115,14 @@ pub struct InText {
 impl Stems {
     pub fn of(files: &[(&SkillFiles, &str)]) -> Self {
         let words_of = |(skill, file): &(&SkillFiles, &str)| {
-            let usual = [stem_of(file), name_of(skill), path_of(skill, file), folder_of(file), kind_of(file)];
+            let usual = [
+                stem_of(file),
+                whole_name_of(file),
+                name_of(skill),
+                path_of(skill, file),
+                folder_of(file),
+                kind_of(file),
+            ];
             usual.into_iter().chain(bare_stem_of(file)).chain(titles_of(file))
         };
         let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();

@@ -255,7 +255,7 @@ impl Root<'_> {
                 .into_iter()
                 .flat_map(|holder| disk::names_in(&holder).into_iter().map(move |name| format!("{holder}/{name}")));
             let holders = names.iter().map(|name| format!("{folder}/{name}")).chain(packages).take(MAX_FILES_IN_FOLDER);
-            let holders = holders.filter(|holder| Path::new(holder).is_dir());
+            let holders = holders.filter(|holder| paths::name(holder) != ".git" && Path::new(holder).is_dir());
             listed.files.extend(holders.flat_map(|holder| MEMORY_FILES.map(|name| format!("{holder}/{name}"))));
         }
         folders.iter().for_each(|folder| listed.add_all_under(folder, inventory));
@@ -265,10 +265,10 @@ impl Root<'_> {
 
 impl Listed {
     fn names_in(&mut self, folder: &str) -> Vec<String> {
-        if Path::new(folder).read_dir().is_err_and(|error| !disk::is_absent(&error)) {
-            self.unreadable.push(folder.into());
-        }
-        disk::names_in(folder)
+        disk::try_names_in(folder).unwrap_or_else(|error| {
+            self.unreadable.extend((!disk::is_absent(&error)).then(|| folder.into()));
+            Vec::new()
+        })
     }
 
     fn add_link(&mut self, path: String) {

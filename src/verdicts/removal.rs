@@ -151,7 +151,7 @@ impl fmt::Display for Obstacle {
             BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
             NamedIn(file) => write!(out, "{file} has its name"),
             PathIn(file) => write!(out, "{file} uses it"),
-            RunIn(readme) => write!(out, "{readme} tells people to run it"),
+            RunIn(readme) => write!(out, "{readme} has it in a command"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),
             KindNamedIn(file) => write!(out, "{file} sends the agent to such files"),
             NamedInKeptOrphan(file) => write!(out, "{file} has its name, and is not removable either"),

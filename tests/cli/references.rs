@@ -21,6 +21,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("go.py", "read('m/world.shp'); load('net.onnx')", &["m/world.shp", "m/world.dbf", "net.onnx", "net.onnx.data"]),
     ("a.md", "| 01 | `draft` |\n| 02 | `fact-check` |", &["actions/01-draft.md", "actions/02-fact-check.md"]),
     ("a.md", "Use `form_ja.md` or `_en.md`.", &["form_ja.md", "form_en.md"]),
+    ("a.md", "Use `cards/card-dark.html` / `-light.html`.", &["cards/card-dark.html", "cards/card-light.html"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

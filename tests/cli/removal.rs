@@ -25,8 +25,10 @@ fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
     let files = [
         ("scripts/sum_rows.py", ""),
         ("tests/test_it.py", "import sum_rows"),
-        ("scripts/refresh.sh", ""),
-        ("README.md", "```\nbash scripts/refresh.sh\n```\nunlinked.md has more."),
+        ("scripts/refresh.sh", "cat data/rows.csv"),
+        ("data/rows.csv", ""),
+        ("start.example.txt", ""),
+        ("README.md", "```\nbash scripts/refresh.sh\ncp start.example.txt start\n```\nunlinked.md has more."),
         ("mapped.md", ""),
         ("scripts/find_gaps.py", ""),
         ("SKILL.ko.md", ""),
@@ -75,6 +77,17 @@ fn a_backup_goes_though_its_original_is_named_unless_a_script_restores_it() {
     let files = [("go.sh", "mv \"$file.orig\" \"$file\""), ("go.sh.orig", ""), ("SKILL.md.backup.20260322", "")];
     let skill = home.skill("kit", "This SKILL.md runs go.sh.", &files);
     assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/SKILL.md.backup.20260322"));
+}
+
+#[test]
+fn what_every_skill_has_and_a_script_of_the_checkout_names_is_no_orphan() {
+    let home = Home::new();
+    home.write("shop/.git/HEAD", "");
+    home.write("shop/tools/publish.sh", "for skill in skills/*; do cat $skill/PITCH.md; done");
+    for name in ["one", "two", "three"] {
+        home.skill_in(&format!("shop/skills/{name}"), "", &[("PITCH.md", ""), ("stale.md", "")]);
+    }
+    assert_eq!(home.rows("dead --skills skills", "file"), ["stale.md"; 3]);
 }
 
 #[test]

@@ -86,6 +86,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let is_to_be_made =
                     || TO_BE_MADE.is_match(&words[..around.find(&path).unwrap_or(0)]) && !file_kinds::is_script(&path);
                 DUMMY.is_match(&path)
+                    || (form == Form::Link && around.contains("{{"))
                     || (form == Form::Link && !USUAL_FOLDERS.contains(&top) && outputs.contains(paths::name(&path)))
                     || (form == Form::Code && GONE.is_match(&words))
                     || (form == Form::Anchored && is_to_be_made())
@@ -100,20 +101,20 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                 let cure = near.map_or("add the file, or mend the path".into(), |near| {
                     format!("add the file, or point to one that exists, such as {near}")
                 });
+                let is_sent_to = || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)]);
                 let is_sure = match form {
                     _ if !is_main => {
-                        // A guide that writes a path as `SKILL.md` would is most often showing a sample of one.
-                        let is_in_sample = form == Form::Link
-                            && row.file.contains('/')
-                            && USUAL_FOLDERS.contains(&top)
-                            && near.is_none();
-                        !is_in_sample && !may_be_copied(row, text) && !file_kinds::has_ending(&path, "html htm")
+                        // Written as `SKILL.md` would write it, a guide's link is most often part of a sample skill.
+                        let is_in_sample =
+                            form == Form::Link && row.file.starts_with(&format!("{top}/")) && near.is_none();
+                        let is_meant = near.is_some() || path.starts_with("../") || form != Form::Link || is_sent_to();
+                        is_meant
+                            && !is_in_sample
+                            && !may_be_copied(row, text)
+                            && !file_kinds::has_ending(&path, "html htm")
                     }
                     // A bare path is often an example.
-                    Form::Code => {
-                        near.is_some_and(|near| !is_to_be_copied(near))
-                            || SENDS_TO.is_match(&around[..around.find(&path).unwrap_or(0)])
-                    }
+                    Form::Code => near.is_some_and(|near| !is_to_be_copied(near)) || is_sent_to(),
                     // A sample of a readme links to the project's other papers.
                     Form::Link => Role::of(&path).as_support().is_none() || path.contains('/'),
                     _ => true,

@@ -12,7 +12,7 @@ use super::mention::Mention;
 use super::patterns::{Patterns, is_wildcard};
 use super::titles;
 use crate::paths;
-use crate::skills::path_words::{self, Style, Word};
+use crate::skills::path_words::{self, Style};
 
 /// A word longer than any path is data.
 const MAX_WORD_BYTES: usize = 512;
@@ -29,6 +29,7 @@ pub struct Source<'a> {
     pub close_skills: &'a [usize],
 }
 
+#[derive(PartialEq)]
 pub struct Hit {
     pub skill: usize,
     pub target: Target,
@@ -53,6 +54,10 @@ struct Resolver<'a> {
 }
 
 pub fn hits(index: &Index, source: &Source, text: &str) -> Vec<Hit> {
+    hits_of_words(index, source, text, |resolver, word| resolver.may_lead_somewhere(word))
+}
+
+fn hits_of_words(index: &Index, source: &Source, text: &str, is_tried: impl Fn(&Resolver, &str) -> bool) -> Vec<Hit> {
     let (lower, file) = (text.to_ascii_lowercase(), paths::fold(source.file));
     let mut resolver = Resolver {
         index,
@@ -67,7 +72,7 @@ pub fn hits(index: &Index, source: &Source, text: &str) -> Vec<Hit> {
         unresolved_names: Vec::new(),
     };
     path_words::each(&lower, source.style, |word| {
-        if resolver.may_lead_somewhere(word) {
+        if word.text.len() <= MAX_WORD_BYTES && is_tried(&resolver, word.text) {
             let written = &text[word.text.as_ptr().addr() - lower.as_ptr().addr()..][..word.text.len()];
             resolver.take(&Mention::new(word, written, source.style));
         }
@@ -90,14 +95,15 @@ pub fn hits(index: &Index, source: &Source, text: &str) -> Vec<Hit> {
 }
 
 impl Resolver<'_> {
-    /// A word of letters alone is looked up whole, so it has to be a name that is known.
-    fn may_lead_somewhere(&self, word: &Word) -> bool {
-        let bare = word.text.trim_end_matches('.');
+    /// Saves time only: a word that is no path or pattern is looked up whole, so it has to be a known name.
+    fn may_lead_somewhere(&self, word: &str) -> bool {
+        let bare = word.trim_end_matches(['.', '-']).trim_start_matches('-');
+        let is_plain = bare.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
         let is_known = || {
             self.index.by_name.contains_key(bare)
                 || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(bare))
         };
-        word.text.len() <= MAX_WORD_BYTES && (!bare.bytes().all(|byte| byte.is_ascii_alphanumeric()) || is_known())
+        !is_plain || bare.ends_with('_') || is_known()
     }
 
     fn add(&mut self, skill: usize, target: Target, line: u32, kind: LinkKind) {
@@ -117,6 +123,14 @@ impl Resolver<'_> {
         }
         if word.starts_with("//") && mention.before.ends_with(':') && !mention.before.ends_with("file:") {
             return self.take_address(mention);
+        }
+        // Prose shortens the second of two names, as in `card-dark.html` or `-light.html`.
+        let is_shortened =
+            word.starts_with(['-', '_']) && !word.starts_with("--") && !paths::extension(word).is_empty();
+        if let Some(own) =
+            self.source.skill.filter(|_| is_shortened && self.source.style.is_prose() && !word.contains(is_wildcard))
+        {
+            self.take_group(own, &format!("*{word}"), mention);
         }
         // A backslash is a Windows path's, a Markdown escape, or the start of `\n` in a string.
         let spellings =
@@ -285,5 +299,39 @@ impl Resolver<'_> {
             let folders = named.folders.iter().filter(|_| !goes_on).map(|folder| Target::Group(format!("{folder}/**")));
             targets.into_iter().chain(folders).for_each(|target| self.add(skill, target, line, kind));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Graph;
+    use super::*;
+    use crate::locations::Locations;
+    use crate::skills::Inventory;
+
+    #[test]
+    fn passing_over_words_loses_no_link() {
+        let home = tempfile::tempdir().unwrap();
+        for file in ["SKILL.md", "guide.md", "01-draft.md", "my_notes.md", "refs/api-guide.md", "refs/go.py"] {
+            for skill in ["kit", "other-kit"] {
+                let path = home.path().join(".claude/skills").join(skill).join(file);
+                std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+                std::fs::write(path, "").unwrap();
+            }
+        }
+        let inventory = Inventory::discover(&Locations::within(home.path()));
+        let index = Index::new(&Graph::build(&inventory).skills, "/home/me");
+        let pieces =
+            "guide draft my_notes refs api-guide go other-kit x import .md .py - _ . / * ` \" \n { }".split(' ');
+        let pieces: Vec<&str> = pieces.chain([" "; 6]).collect();
+        let (mut random, mut links) = (fastrand::Rng::with_seed(1), 0);
+        for style in [Style::Instructions, Style::Script].into_iter().cycle().take(4_000) {
+            let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let source = Source { skill: Some(0), file: "a", path: "/a", style, close_skills: &[] };
+            let (quick, slow) = (hits(&index, &source, &text), hits_of_words(&index, &source, &text, |_, _| true));
+            assert!(quick == slow, "{text:?}");
+            links += slow.len();
+        }
+        assert!(links > 500, "{links}");
     }
 }
