@@ -1,11 +1,14 @@
 //! Reading and writing whole files safely.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use crate::file_kinds;
 
 /// The most text read from one file of a skill, a settings file or a file of cases.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -42,6 +45,15 @@ pub fn read_start(path: impl AsRef<Path>, size: u64, limit: u64) -> io::Result<S
 /// Whether what was read as text is some other kind of data.
 pub fn looks_binary(text: &str) -> bool {
     text.as_bytes()[..text.len().min(1024)].contains(&0)
+}
+
+/// What can be searched in a file. A document or script with a stray NUL, or in UTF-16 with no mark, is still text.
+pub fn searchable<'a>(name: &str, text: Cow<'a, str>) -> Option<Cow<'a, str>> {
+    if !looks_binary(&text) {
+        return Some(text);
+    }
+    let is_named_as_text = file_kinds::is_prose(name) || file_kinds::is_script(name) || file_kinds::is_structured(name);
+    is_named_as_text.then(|| text.replace('\0', "").into())
 }
 
 /// Reads a JSON file. One that is absent or empty is `null`.

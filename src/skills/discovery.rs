@@ -32,6 +32,10 @@ impl Inventory {
                 inventory.add_plugin(agent, plugin);
             }
         }
+        // Settings are read again where they are needed. This is so that a broken file is named.
+        for (agent, _) in inventory.layout.agents.iter().filter(|(_, is_present)| *is_present) {
+            agent.settings(locations, &locations.working, &mut inventory.problems);
+        }
         let in_state = locations.folder_in("XDG_STATE_HOME").map(|state| format!("{state}/skills/.skill-lock.json"));
         for lock in in_state.into_iter().chain([locations.in_home(".agents/.skill-lock.json")]) {
             let configs = inventory.layout.configs.iter().map(|(_, config)| config.clone());

@@ -206,7 +206,11 @@ impl<'a> Places<'a> {
             Some(((at, file), found))
         };
         for (at, skill) in graph.skills.iter().enumerate() {
-            let readmes = skill.files.resources.iter().filter(|resource| file_kinds::is_readme(&resource.file));
+            let readmes = skill
+                .files
+                .resources
+                .iter()
+                .filter(|resource| resource.role == Role::Readme && !file_kinds::is_changelog(&resource.file));
             readmes
                 .for_each(|readme| self.own.entry(at).or_default().add_readme(&readme.exact_path, stems, &readme.file));
         }
@@ -305,7 +309,7 @@ fn search_file(path: &Path, stems: &Stems) -> Option<InText> {
         return Some(InText::default());
     }
     let text = (size <= MAX_TEXT_BYTES).then(|| disk::read_start(path, size, MAX_TEXT_BYTES).ok())??;
-    Some(if disk::looks_binary(&text) { InText::default() } else { stems.in_text(&text) })
+    Some(disk::searchable(&path.to_string_lossy(), text.into()).map(|text| stems.in_text(&text)).unwrap_or_default())
 }
 
 /// What version control would keep, and any ignored folder that holds a skill, since that is in use after all.

@@ -100,7 +100,10 @@ impl<'a> Routes<'a> {
         let needed = outgoing.follow(&needs.concat(), is_dependency);
 
         let mut shown = outgoing.leaving(&starts.readmes);
-        shown.retain(|link| file_kinds::is_picture(link.file));
+        // A readme's other links are as often a list of files, but `docs/` goes on where it stops.
+        shown.retain(|link| {
+            file_kinds::is_picture(link.file) || (link.file.starts_with("docs/") && !link.file.ends_with('*'))
+        });
         let mut declared = outgoing.leaving(&starts.manifests);
         // Most manifests list a folder only to publish or check it, but an image is built from one.
         let is_built_from = |link: &Link| {

@@ -80,3 +80,12 @@ fn an_unknown_window_raises_no_alarm_and_an_unrecorded_cost_is_not_zero() {
     assert_eq!((home.status("lint --strict"), home.rows("cost", "listing_total")), (0, vec!["null".into()]));
     assert_eq!(home.json("cost --context-window 1000")["listing"]["budget"], 10);
 }
+
+#[test]
+fn settings_that_the_client_would_refuse_are_named() {
+    let home = Home::new();
+    home.skill("kit", "", &[]);
+    home.write(".claude/settings.json", r#"{"skillOverrides": {"kit": "off"},}"#);
+    assert!(home.stderr("cost").contains("1 unreadable file"));
+    assert!(home.stdout("doctor").contains("trailing comma"));
+}

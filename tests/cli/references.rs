@@ -22,6 +22,8 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "| 01 | `draft` |\n| 02 | `fact-check` |", &["actions/01-draft.md", "actions/02-fact-check.md"]),
     ("a.md", "Use `form_ja.md` or `_en.md`.", &["form_ja.md", "form_en.md"]),
     ("a.md", "Use `cards/card-dark.html` / `-light.html`.", &["cards/card-dark.html", "cards/card-light.html"]),
+    ("a.md", "`l/` (plain, two-up), and l/a.md.", &["l/plain.md", "l/two-up.md", "l/a.md"]),
+    ("a.md", "A stray\0 byte. Read guide.md.", &["guide.md"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

@@ -91,6 +91,24 @@ fn what_every_skill_has_and_a_script_of_the_checkout_names_is_no_orphan() {
 }
 
 #[test]
+fn an_emptied_skill_md_condemns_nothing() {
+    let home = Home::new();
+    home.skill("kit", "", &[("guide.md", "")]);
+    home.write(".claude/skills/kit/SKILL.md", "");
+    assert_eq!(home.rows("dead", "file"), [""; 0]);
+}
+
+#[test]
+fn a_readmes_docs_and_a_long_name_in_another_skill_are_no_orphans() {
+    let home = Home::new();
+    let readme = ("README.md", "See docs/releasing.md and references/unlinked.md.");
+    let files = ["docs/releasing.md", "references/unlinked.md", "references/field-name-map.md"].map(|file| (file, ""));
+    home.skill("kit", "", &[&files[..], &[readme]].concat());
+    home.skill("other", "Read moved/field-name-map.md.", &[]);
+    assert_eq!(home.rows("dead", "file"), ["references/unlinked.md"]);
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

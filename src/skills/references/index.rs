@@ -16,6 +16,9 @@ use crate::skills::near_miss::Candidates;
 /// With no copy of a skill near a text, a name stands for all its copies if they are this few.
 const MAX_DISTANT_COPIES: usize = 16;
 
+/// From this many files on, searching their names is slower than remembering the answer.
+const MANY_FILES: usize = 256;
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     File(usize),
@@ -28,8 +31,8 @@ pub struct Index {
     pub by_name: HashMap<String, Namesakes>,
     /// Those of the names that are not one plain word.
     pub odd_names: Vec<String>,
-    /// The names of all files of all skills.
-    pub file_names: foldhash::HashSet<String>,
+    /// The names of all files of all skills, each with its skill and position if no other file has it.
+    pub file_names: HashMap<String, Option<(usize, usize)>>,
     pub home: String,
     by_folder: HashMap<String, usize>,
 }
@@ -81,6 +84,7 @@ pub struct SkillIndex {
     pub files: Vec<String>,
     /// All of them in one text.
     listed: String,
+    is_listed: Memo<bool>,
     has_members: Memo<bool>,
     near_misses: OnceLock<Candidates>,
     pub by_path: HashMap<String, usize>,
@@ -110,7 +114,12 @@ impl Index {
             }
         }
         let skills: Vec<SkillIndex> = skills.par_iter().map(SkillIndex::new).collect();
-        let file_names = skills.iter().flat_map(|skill| &skill.files).map(|file| paths::name(file).into()).collect();
+        let mut file_names = HashMap::<String, _>::default();
+        for (skill, index) in skills.iter().enumerate() {
+            for (at, file) in index.files.iter().enumerate() {
+                file_names.entry(paths::name(file).into()).and_modify(|only| *only = None).or_insert(Some((skill, at)));
+            }
+        }
         let odd_names = by_name.keys().filter(|name| !is_plain(name)).cloned().collect();
         Self { skills, by_name, odd_names, file_names, home: home.into(), by_folder }
     }
@@ -202,7 +211,11 @@ impl SkillIndex {
 
     /// A quick test that most patterns fail.
     pub fn may_have_members(&self, glob: &str) -> bool {
-        glob.split(['*', '/']).all(|literal| literal == "." || self.listed.contains(literal))
+        let is_listed = |literal: &str| match self.files.len() {
+            ..MANY_FILES => self.listed.contains(literal),
+            _ => self.is_listed.get(literal, || self.listed.contains(literal)),
+        };
+        glob.split(['*', '/']).all(|literal| literal == "." || is_listed(literal))
     }
 
     pub fn has_members(&self, group: &str) -> bool {

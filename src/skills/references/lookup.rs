@@ -145,6 +145,9 @@ impl Lookup<'_> {
                     format!("{folder}/**")
                 }));
             }
+            if is_meant && self.mention.kind == LinkKind::Points {
+                targets.extend(self.choices_in(folder));
+            }
             if self.mention.is_import {
                 targets.extend(self.package(folder));
             }
@@ -162,6 +165,15 @@ impl Lookup<'_> {
             || holder.contains("skill")
             || paths::name(paths::parent(start)) == "skills"
             || self.index.names.iter().any(|name| name == holder)
+    }
+
+    /// The files of a folder that the rest of its line names by their stems, as in "`layouts/` (dense, plain)".
+    fn choices_in(&self, folder: &str) -> impl Iterator<Item = Target> {
+        let words = self.mention.after.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
+        let named = words
+            .filter_map(|word| self.index.by_word.get(word))
+            .flat_map(|named| named.stems.iter().take(MAX_CANDIDATES));
+        named.filter(move |file| paths::parent(&self.index.files[**file]) == folder).copied().map(Target::File)
     }
 
     fn package(&self, folder: &str) -> impl Iterator<Item = Target> {

@@ -201,8 +201,13 @@ impl Resolver<'_> {
                 self.take_near_miss(own, path, mention);
             }
         }
-        if !is_own && path.contains('.') && self.index.file_names.contains(paths::name(path)) {
-            self.unresolved_names.push((path.into(), mention.line, mention.kind));
+        let name = paths::name(path);
+        let Some(only) = self.index.file_names.get(name).filter(|_| !is_own && path.contains('.')) else { return };
+        self.unresolved_names.push((path.into(), mention.line, mention.kind));
+        // Instructions that spell a long name which only one file has mean that file, wherever it has moved to.
+        let is_unmistakable = self.source.style == Style::Instructions && name.matches(['-', '_']).count() >= 2;
+        if let Some((skill, file)) = only.filter(|_| is_unmistakable) {
+            self.add(skill, Target::File(file), mention.line, LinkKind::Points);
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::skills::resources::{FileList, Resource};
 use crate::skills::roles::Role;
-use crate::skills::{Identity, Installed};
+use crate::skills::{Identity, Installed, MANIFEST};
 use crate::{disk, file_kinds, paths};
 
 pub struct SkillFiles<'a> {
@@ -41,8 +41,11 @@ impl<'a> SkillFiles<'a> {
             return Err(Content::Unopened);
         }
         match resource.text(self.installed) {
-            Ok(text) if disk::looks_binary(&text) => Err(Content::Binary),
-            Ok(text) => Ok(text),
+            // A save that failed leaves no instructions, and says nothing of what they named.
+            Ok(text) if file == MANIFEST && text.trim_matches(['\0', ' ', '\r', '\n']).is_empty() => {
+                Err(Content::Unread)
+            }
+            Ok(text) => disk::searchable(file, text).ok_or(Content::Binary),
             Err(_) => match disk::read_start(&resource.exact_path, resource.bytes, 1024) {
                 Ok(start) if disk::looks_binary(&start) => Err(Content::Binary),
                 _ => Err(Content::Unread),
