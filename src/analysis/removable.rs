@@ -52,6 +52,7 @@ impl Removable {
                 .or(obstacles[position].clone())
                 .or(found.linked_from.map(Obstacle::LinkedFrom))
                 .or(found.named_in.map(Obstacle::NamedIn))
+                .or(found.hinted_in.map(Obstacle::HintedIn))
                 .or(found.kind_named_in.map(Obstacle::KindNamedIn))
                 .or(found.unreadable.map(Obstacle::Unreadable));
             obstacles.insert(*position, obstacle);

@@ -126,7 +126,12 @@ impl Role {
             {
                 Self::Licence
             }
-            _ if is_readme(name) || is_changelog(name) || (is_note && is_among(stem, NOTES)) => Self::Readme,
+            _ if is_readme(name)
+                || is_changelog(name)
+                || (is_note && is_among(stem.split('.').next().unwrap_or_default(), NOTES)) =>
+            {
+                Self::Readme
+            }
             _ if TOP_LEVEL_NOTES.contains(&file) || is_translation(name) => Self::Readme,
             _ if is_script(name) && !file.contains('/') && is_among(stem, "install uninstall setup") => Self::Installer,
             // By convention, `_template.md` and `_notes/` are for authors and build tools.
@@ -208,6 +213,6 @@ fn is_manifest(lower: &str) -> bool {
         || (name.starts_with("requirements") && ending == "txt")
         || (name.starts_with("tsconfig") && ending == "json")
         || (stem.ends_with(".config") && is_script(name))
-        || paths::ends_with(lower, "agents/openai.yaml")
+        || (stem == "openai" && paths::name(paths::parent(lower)) == "agents" && is_structured(name))
         || paths::ends_with(lower, "hooks/hooks.json")
 }

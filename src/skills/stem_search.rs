@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::references::{Content, Graph};
 use super::roles::Role;
 use super::stems::{
-    InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, kind_of, name_of, path_of, stem_of, titles_of,
-    whole_name_of,
+    InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, kind_of, name_of, path_of, split_last_word,
+    stem_of, telling_folder_of, titles_of, whole_name_of,
 };
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
@@ -31,6 +31,8 @@ pub type Position = (usize, usize);
 pub struct Found {
     /// A text that has its stem, other than an orphan.
     pub named_in: Option<String>,
+    /// A text of its own skill that has a word which may stand for it.
+    pub hinted_in: Option<String>,
     /// Code or settings that use it: they have its path from the skill's folder on, or are a test or
     /// a script of the checkout and have a name that is too unusual for chance.
     pub path_in: Option<String>,
@@ -122,6 +124,18 @@ pub fn search(
         *copies.entry(file).or_default() += 1;
     }
 
+    let led_files = || led.iter().map(|position| (position.0, &*resource(*position).file));
+    let led_folders: HashSet<(usize, &str)> = led_files().map(|(at, file)| (at, paths::parent(file))).collect();
+    let led_families: HashSet<(usize, &str)> =
+        led_files().filter_map(|(at, file)| Some((at, split_last_word(file)?.0))).collect();
+    // One word can be enough: the name of a folder to which no way is known, or what sets a file apart from
+    // a sibling, as in "`card-dark.html` or its light form".
+    let hints_of = |at: usize, file: &str| {
+        let folder = telling_folder_of(file).filter(|_| !led_folders.contains(&(at, paths::parent(file))));
+        let last_word = split_last_word(file).filter(|(start, _)| led_families.contains(&(at, *start)));
+        folder.into_iter().chain(last_word.map(|(_, word)| word))
+    };
+
     let look_up = |&(at, file): &Position| {
         let (skill, stem) = (&graph.skills[at], stems.numbers[&stem_of(&resource((at, file)).file)]);
         let (checkout, name) = (skill.checkout.as_deref(), stems.numbers[&name_of(skill)]);
@@ -166,6 +180,7 @@ pub fn search(
                         .cloned()
                 })
                 .or(by_title),
+            hinted_in: hints_of(at, &resource((at, file)).file).find_map(in_own_text),
             kind_named_in: places.iter().find_map(|seen| seen.instructions.get(&kind)).cloned(),
             named_in_orphans: others.copied().filter(|other| *other != (at, file)).collect(),
             linked_from: inside.find_map(|path| places.iter().find_map(|seen| seen.links.get(path).cloned())),

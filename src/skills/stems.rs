@@ -51,6 +51,21 @@ pub fn titles_of(file: &str) -> Vec<String> {
 
 const TITLE_WORDS: usize = 3;
 
+/// A file's path up to the last word of its stem, and that word: `cards/card-` and `light`.
+pub fn split_last_word(file: &str) -> Option<(&str, String)> {
+    let stem = paths::split_extension(file).0;
+    let start = stem.rfind(['-', '_']).filter(|at| !stem[*at..].contains('/'))? + 1;
+    Some((&stem[..start], plain(&stem[start..]))).filter(|(_, word)| !word.is_empty())
+}
+
+/// The name of a file's folder, unless it is one that any skill's text has as an ordinary word.
+pub fn telling_folder_of(file: &str) -> Option<String> {
+    let usual =
+        "references reference resources assets templates examples samples data scripts docs tools images src lib";
+    let name = paths::name(paths::parent(file));
+    (!name.is_empty() && !file_kinds::is_among(name, usual)).then(|| plain(name))
+}
+
 pub fn whole_name_of(file: &str) -> String {
     plain(paths::name(file))
 }
@@ -81,10 +96,10 @@ pub fn is_inventory(path: &str) -> bool {
     paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
 }
 
-/// The lines of a readme that start a script or copy a file.
+/// The lines of a readme that start or import a script, or copy a file.
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|(?:cp|source) +\S";
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|(?:cp|source|from|import) +\S";
         Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
@@ -123,7 +138,8 @@ impl Stems {
                 folder_of(file),
                 kind_of(file),
             ];
-            usual.into_iter().chain(bare_stem_of(file)).chain(titles_of(file))
+            let hints = [bare_stem_of(file), telling_folder_of(file), split_last_word(file).map(|(_, word)| word)];
+            usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file))
         };
         let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();
         texts.sort_unstable();

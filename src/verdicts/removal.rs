@@ -27,6 +27,7 @@ pub enum Obstacle {
     FoundByConvention,
     BesideBuildManifest(String),
     NamedIn(String),
+    HintedIn(String),
     /// A test, or code or settings elsewhere in its checkout, use it, so it is no orphan after all.
     PathIn(String),
     RunIn(String),
@@ -127,7 +128,8 @@ impl Obstacle {
         match self {
             IsALink | InNestedPart(_) | LinkedFrom(_) | OwnedBy(_) => Test::Place,
             FoundByConvention | BesideBuildManifest(_) => Test::Kind,
-            NamedIn(_) | PathIn(_) | RunIn(_) | FolderNamedIn(_) | KindNamedIn(_) | NamedInKeptOrphan(_) => Test::Name,
+            NamedIn(_) | HintedIn(_) | PathIn(_) | RunIn(_) | FolderNamedIn(_) | KindNamedIn(_)
+            | NamedInKeptOrphan(_) => Test::Name,
             WasUsed => Test::Use,
             ChangedLately => Test::Age,
             Unreadable(_) | SessionsNotRead(_) | NotOnThisDisk => Test::Evidence,
@@ -150,6 +152,7 @@ impl fmt::Display for Obstacle {
             FoundByConvention => write!(out, "a tool may find such a file without naming it"),
             BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
             NamedIn(file) => write!(out, "{file} has its name"),
+            HintedIn(file) => write!(out, "{file} has its folder's name, or the last word of its own"),
             PathIn(file) => write!(out, "{file} uses it"),
             RunIn(readme) => write!(out, "{readme} has it in a command"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),

@@ -24,6 +24,12 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "Use `cards/card-dark.html` / `-light.html`.", &["cards/card-dark.html", "cards/card-light.html"]),
     ("a.md", "`l/` (plain, two-up), and l/a.md.", &["l/plain.md", "l/two-up.md", "l/a.md"]),
     ("a.md", "A stray\0 byte. Read guide.md.", &["guide.md"]),
+    ("go.ps1", "$All = \"$PSScriptRoot\\library\"", &["library/web/a.txt"]),
+    ("go.sh", "ls $HERE/forms", &["forms/a.txt"]),
+    ("go.bat", "python %~dp0go_on.py", &["go_on.py"]),
+    ("a.yaml", "form_dir: forms", &["forms/a.txt"]),
+    ("a.md", "请读取forms目录下的文件, and `ROOT/more/`.", &["forms/b.txt", "more/c.txt"]),
+    ("a.md", "Do `s/01.md` - `s/03.md`, then t/01.md ~ 03.md.", &["s/01.md", "s/02.md", "t/01.md", "t/02.md"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

@@ -109,6 +109,14 @@ fn a_readmes_docs_and_a_long_name_in_another_skill_are_no_orphans() {
 }
 
 #[test]
+fn one_word_keeps_a_folder_that_nothing_leads_to_or_a_variant() {
+    let home = Home::new();
+    let files = ["formulaires/devis.md", "card-dark.html", "card-light.html", "card-sepia.html"].map(|file| (file, ""));
+    let skill = home.skill("kit", "Voir les formulaires. Use card-dark.html or its light form.", &files);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/card-sepia.html"));
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

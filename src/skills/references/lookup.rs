@@ -113,18 +113,10 @@ impl Lookup<'_> {
     fn by_folder(&self, folders: &[String], path: &str) -> Vec<Target> {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']\s*[/,]\s*["']([\w.-]+)["']"#).unwrap());
         let after = self.mention.after;
-        let is_called_one = || {
-            let (before, after) =
-                (self.mention.before.trim_end_matches([' ', '"', '*']), after.trim_start_matches([' ', '`', '"', '*']));
-            ["folder", "dir", "subfolder", "subdir"].iter().any(|noun| after.starts_with(noun))
-                || ["folder", "directory"].iter().any(|noun| before.ends_with(noun))
-                || matches!(before, "copy" | "add")
-                || ["cp -r", "cp -a"].iter().any(|command| before.ends_with(command))
-        };
         let is_capitalised =
             self.mention.written.starts_with(char::is_uppercase) && self.mention.kind != LinkKind::Points;
         let is_set_as_name = self.mention.is_marked && !self.mention.is_label() && !is_capitalised;
-        let is_meant = self.path.contains('/') || is_set_as_name || is_called_one();
+        let is_meant = self.path.contains('/') || is_set_as_name || self.mention.is_called_a_folder();
         let mut targets = Vec::new();
         for folder in folders.iter().take(MAX_CANDIDATES).filter(|folder| self.could_be_folder(path, folder)) {
             // A nested skill is entered by its own instructions, which say what else to load.
@@ -161,7 +153,11 @@ impl Lookup<'_> {
             return is_compatible(path, folder);
         };
         let holder = paths::name(start);
+        // A script keeps its own folder in a variable, under any name.
+        let is_variable = !matches!(holder, "home" | "pwd") && self.mention.word.contains(&format!("${holder}"));
         matches!(holder, "" | "." | "..")
+            || is_variable
+            || (holder.len() > 1 && self.mention.written.contains(&format!("{}/", holder.to_uppercase())))
             || holder.contains("skill")
             || paths::name(paths::parent(start)) == "skills"
             || self.index.names.iter().any(|name| name == holder)

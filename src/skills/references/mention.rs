@@ -60,6 +60,29 @@ impl<'a> Mention<'a> {
         is_anchor || (self.word.starts_with("</") && self.word.ends_with('>') && !self.word.contains('.'))
     }
 
+    /// Whether the words around it say that it is a folder, or that it is copied or listed as one.
+    pub fn is_called_a_folder(&self) -> bool {
+        const NOUNS_AFTER: [&str; 9] =
+            ["folder", "dir", "subfolder", "subdir", "目录", "目錄", "文件夹", "フォルダ", "폴더"];
+        const WORDS_BEFORE: [&str; 10] = [
+            "folder",
+            "directory",
+            "cp -r",
+            "cp -a",
+            "dir:",
+            "dir=",
+            "folder:",
+            "directory:",
+            "path=",
+            "$psscriptroot",
+        ];
+        let (before, after) =
+            (self.before.trim_end_matches([' ', '"', '*']), self.after.trim_start_matches([' ', '`', '"', '*']));
+        NOUNS_AFTER.iter().any(|noun| after.starts_with(noun))
+            || WORDS_BEFORE.iter().any(|words| before.ends_with(words))
+            || matches!(before, "copy" | "add")
+    }
+
     /// Whether it is a string in an example, a key or label in code, or one word of a longer string.
     pub fn is_label(&self) -> bool {
         if !self.is_code || self.word.contains(['/', '\\']) {

@@ -96,7 +96,13 @@ impl<'a> Patterns<'a> {
         }
         let is_range = || {
             let after = mention.after.trim_start_matches(['`', ' ', ')']);
-            ["through ", "thru ", "to `", "..", "…", "–"].iter().any(|word| after.starts_with(word))
+            // A hyphen more often starts a description, so a file of the same kind has to follow it.
+            let after_hyphen =
+                after.strip_prefix("- ").and_then(|rest| rest.trim_start_matches('`').split([' ', '`']).next());
+            ["through ", "thru ", "to `", "..", "…", "–", "~", "～", "〜", "至", "到"]
+                .iter()
+                .any(|word| after.starts_with(word))
+                || after_hyphen.is_some_and(|next| paths::extension(next) == ending)
         };
         let has_placeholder = || {
             let written = paths::split_extension(paths::name(mention.written.trim_end_matches('.'))).0;

@@ -121,6 +121,8 @@ impl Resolver<'_> {
         if mention.is_markup() {
             return;
         }
+        // A batch file writes its own folder as `%~dp0`, with no separator after it.
+        let word = word.strip_prefix("dp0").filter(|_| mention.before.ends_with("%~")).unwrap_or(word);
         if word.starts_with("//") && mention.before.ends_with(':') && !mention.before.ends_with("file:") {
             return self.take_address(mention);
         }
