@@ -13,7 +13,7 @@ use super::references::{Content, Graph};
 use super::roles::Role;
 use super::stems::{
     InText, Stems, bare_stem_of, commands_in, folder_of, is_inventory, kind_of, name_of, path_of, split_last_word,
-    stem_of, telling_folder_of, titles_of, whole_name_of,
+    stem_of, telling_folder_of, template_title_of, titles_of, whole_name_of,
 };
 use super::{Inventory, identity};
 use crate::{disk, file_kinds, paths};
@@ -133,7 +133,7 @@ pub fn search(
     let hints_of = |at: usize, file: &str| {
         let folder = telling_folder_of(file).filter(|_| !led_folders.contains(&(at, paths::parent(file))));
         let last_word = split_last_word(file).filter(|(start, _)| led_families.contains(&(at, *start)));
-        folder.into_iter().chain(last_word.map(|(_, word)| word))
+        folder.into_iter().chain(last_word.map(|(_, word)| word)).chain(template_title_of(&graph.skills[at], file))
     };
 
     let look_up = |&(at, file): &Position| {

@@ -66,6 +66,13 @@ pub fn telling_folder_of(file: &str) -> Option<String> {
     (!name.is_empty() && !file_kinds::is_among(name, usual)).then(|| plain(name))
 }
 
+/// What sets a template apart from the others: `basic` for `templates/basic-plan.md` of the skill `plan`.
+pub fn template_title_of(skill: &SkillFiles, file: &str) -> Option<String> {
+    let (stem, skill_name) = (stem_of(file), name_of(skill));
+    let words = stem.split('-').filter(|word| *word != "template" && skill_name.split('-').all(|own| own != *word));
+    Some(words.collect::<Vec<_>>().join("-")).filter(|title| file.starts_with("templates/") && !title.is_empty())
+}
+
 pub fn whole_name_of(file: &str) -> String {
     plain(paths::name(file))
 }
@@ -138,7 +145,12 @@ impl Stems {
                 folder_of(file),
                 kind_of(file),
             ];
-            let hints = [bare_stem_of(file), telling_folder_of(file), split_last_word(file).map(|(_, word)| word)];
+            let hints = [
+                bare_stem_of(file),
+                telling_folder_of(file),
+                template_title_of(skill, file),
+                split_last_word(file).map(|(_, word)| word),
+            ];
             usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file))
         };
         let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();

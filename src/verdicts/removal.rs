@@ -152,7 +152,7 @@ impl fmt::Display for Obstacle {
             FoundByConvention => write!(out, "a tool may find such a file without naming it"),
             BesideBuildManifest(manifest) => write!(out, "it may be built along with {manifest}"),
             NamedIn(file) => write!(out, "{file} has its name"),
-            HintedIn(file) => write!(out, "{file} has its folder's name, or the last word of its own"),
+            HintedIn(file) => write!(out, "{file} has its folder's name, or a telling part of its own"),
             PathIn(file) => write!(out, "{file} uses it"),
             RunIn(readme) => write!(out, "{readme} has it in a command"),
             FolderNamedIn(_) => write!(out, "the agent may look in that folder"),

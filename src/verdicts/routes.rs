@@ -148,7 +148,10 @@ fn weak_inclusions<'a>(links: &[&'a Link<'a>]) -> HashSet<(Option<FileId<'a>>, &
     let mut siblings: HashMap<(FileId, &str), Vec<&Link>> = HashMap::default();
     for link in inclusions {
         let group = (link.skill_id, link.source);
-        if link.source.strip_suffix("/**").is_some_and(|folder| !folder.contains('*'))
+        // A folder among the templates is copied whole.
+        let is_in_kit = link.file.starts_with("templates/") && paths::parent(link.file) != "templates";
+        if !is_in_kit
+            && link.source.strip_suffix("/**").is_some_and(|folder| !folder.contains('*'))
             && !listed_by_code.contains(&group)
         {
             siblings.entry((group, paths::parent(link.file))).or_default().push(link);

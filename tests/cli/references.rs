@@ -30,6 +30,11 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.yaml", "form_dir: forms", &["forms/a.txt"]),
     ("a.md", "请读取forms目录下的文件, and `ROOT/more/`.", &["forms/b.txt", "more/c.txt"]),
     ("a.md", "Do `s/01.md` - `s/03.md`, then t/01.md ~ 03.md.", &["s/01.md", "s/02.md", "t/01.md", "t/02.md"]),
+    (
+        "a.md",
+        "Search `r/**`, or r/b.md and r/c.md. Then start the self-check.",
+        &["r/b.md", "r/c.md", "r/d.md", "self-check/e.py"],
+    ),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 

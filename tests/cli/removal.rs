@@ -111,8 +111,10 @@ fn a_readmes_docs_and_a_long_name_in_another_skill_are_no_orphans() {
 #[test]
 fn one_word_keeps_a_folder_that_nothing_leads_to_or_a_variant() {
     let home = Home::new();
-    let files = ["formulaires/devis.md", "card-dark.html", "card-light.html", "card-sepia.html"].map(|file| (file, ""));
-    let skill = home.skill("kit", "Voir les formulaires. Use card-dark.html or its light form.", &files);
+    let files =
+        ["formulaires/bon.md", "card-dark.html", "card-light.html", "card-sepia.html", "templates/devis-kit.md"]
+            .map(|file| (file, ""));
+    let skill = home.skill("kit", "Voir les formulaires et le devis. Use card-dark.html or its light form.", &files);
     assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/card-sepia.html"));
 }
 

@@ -139,9 +139,13 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
     found
 }
 
-/// A readme, a long guide or one deep in a tree is often someone else's page, with that site's links.
+/// A readme, a long guide, one deep in a tree or one that is only named with its folder is often
+/// someone else's page, with that site's links.
 fn may_be_copied(guide: &FileRow, text: &str) -> bool {
-    guide.verdict == Verdict::Support || text.len() >= LONG_GUIDE_BYTES || guide.file.matches('/').count() > 2
+    guide.pointer.as_ref().is_some_and(|pointer| pointer.group.is_some())
+        || guide.verdict == Verdict::Support
+        || text.len() >= LONG_GUIDE_BYTES
+        || guide.file.matches('/').count() > 2
 }
 
 /// A template or sample. Its links belong to what is made from it, and so may its own path.

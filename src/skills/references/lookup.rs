@@ -116,7 +116,11 @@ impl Lookup<'_> {
         let is_capitalised =
             self.mention.written.starts_with(char::is_uppercase) && self.mention.kind != LinkKind::Points;
         let is_set_as_name = self.mention.is_marked && !self.mention.is_label() && !is_capitalised;
-        let is_meant = self.path.contains('/') || is_set_as_name || self.mention.is_called_a_folder();
+        let is_no_ordinary_word = self.mention.kind == LinkKind::Points
+            && path.contains(['-', '_'])
+            && !self.index.names.iter().any(|name| name == path);
+        let is_meant =
+            is_no_ordinary_word || self.path.contains('/') || is_set_as_name || self.mention.is_called_a_folder();
         let mut targets = Vec::new();
         for folder in folders.iter().take(MAX_CANDIDATES).filter(|folder| self.could_be_folder(path, folder)) {
             // A nested skill is entered by its own instructions, which say what else to load.

@@ -28,6 +28,8 @@ fn as_glob(word: &str) -> Option<String> {
     let parts = word.split('/').map(|part| if part == "**" { part.into() } else { PLACEHOLDER.replace_all(part, "*") });
     let parts: Vec<_> = parts.skip_while(|part| matches!(&**part, "" | "." | ".." | "*" | "**" | "@*")).collect();
     let glob = parts.join("/").trim_end_matches('/').to_owned();
+    // A folder's bare name is the group `FOLDER/**`. An author who writes it so means every file.
+    let glob = glob.strip_suffix("/**").map_or(glob.clone(), |folder| format!("{folder}/*"));
     let stars = glob.matches('*').count();
     ((1..=5).contains(&stars)
         && (glob.contains(['/', '.', '-', '_']) || word.ends_with('/'))
