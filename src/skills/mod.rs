@@ -19,7 +19,6 @@ pub mod roles;
 mod search;
 mod set_aside;
 pub mod stem_search;
-mod stems;
 pub mod surroundings;
 
 pub use identity::{Identity, SkillId};

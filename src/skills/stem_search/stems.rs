@@ -6,8 +6,8 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
-use super::identity;
-use super::references::{self, SkillFiles};
+use crate::skills::identity;
+use crate::skills::references::{self, SkillFiles};
 use crate::{file_kinds, paths};
 
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.

@@ -1,0 +1,199 @@
+//! The second search before a file is offered for removal: is its name written anywhere at all?
+//!
+//! It knows nothing of paths, links or syntax, so it does not share the reference graph's blind spots.
+
+mod checkout;
+mod places;
+mod seen;
+mod stems;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use self::places::Places;
+use self::seen::Seen;
+use self::stems::Stems;
+use super::Inventory;
+use super::references::{Graph, SkillFiles};
+use crate::{file_kinds, paths};
+
+const FEW_SKILLS: usize = 3;
+
+/// A skill's position in the graph, and a file's in that skill's listing.
+pub type Position = (usize, usize);
+
+/// What the search found for one file.
+#[derive(Default)]
+pub struct Found {
+    /// A text that has its stem, other than an orphan.
+    pub named_in: Option<String>,
+    /// A text of its own skill that has a word which may stand for it.
+    pub hinted_in: Option<String>,
+    /// Code or settings that use it: they have its path from the skill's folder on, or are a test or
+    /// a script of the checkout and have a name that is too unusual for chance.
+    pub path_in: Option<String>,
+    /// A readme that tells people to run or copy it.
+    pub run_in: Option<String>,
+    /// Instructions that send the model to such files as it, as in "then read the reference files".
+    pub kind_named_in: Option<String>,
+    /// The orphans of its skill that have its stem.
+    pub named_in_orphans: Vec<Position>,
+    /// A symbolic link in its checkout that leads to it.
+    pub linked_from: Option<String>,
+    /// Something that could name it and could not be read.
+    pub unreadable: Option<String>,
+}
+
+/// Searches for the stems of `wanted`. Mentions in `orphans` are kept apart, and a readme or
+/// changelog counts only if it is among the files that the agent is `led` to.
+pub fn search(
+    graph: &Graph,
+    inventory: &Inventory,
+    wanted: &[Position],
+    orphans: &HashSet<Position>,
+    led: &HashSet<Position>,
+) -> Vec<Found> {
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let files: Vec<_> = wanted.iter().map(|position| file_at(graph, *position)).collect();
+    let (stems, mut places) = (Stems::of(&files), Places::default());
+    places.add_skills(graph, &stems, orphans, led);
+    places.add_surroundings(graph, inventory, &stems);
+    let tops: HashSet<&str> = files.iter().filter_map(|(skill, _)| skill.checkout.as_deref()).collect();
+    let walked: Vec<_> = Vec::from_iter(tops)
+        .into_par_iter()
+        .map(|top| (top, checkout::search_checkout(top, inventory, &stems)))
+        .collect();
+
+    let mut copies: HashMap<&str, usize> = HashMap::default();
+    for (_, file) in files.iter().filter(|(_, file)| !file.contains('/')) {
+        *copies.entry(file).or_default() += 1;
+    }
+    let led_files = || led.iter().map(|position| (position.0, file_at(graph, *position).1));
+    let searched = Searched {
+        graph,
+        stems,
+        places,
+        walked: walked.into_iter().collect(),
+        copies,
+        led_folders: led_files().map(|(at, file)| (at, paths::parent(file))).collect(),
+        led_families: led_files().filter_map(|(at, file)| Some((at, stems::split_last_word(file)?.0))).collect(),
+    };
+    wanted.par_iter().map(|position| searched.about(*position).found()).collect()
+}
+
+fn file_at<'a>(graph: &'a Graph, (skill, file): Position) -> (&'a SkillFiles<'a>, &'a str) {
+    (&graph.skills[skill], &graph.skills[skill].files.resources[file].file)
+}
+
+struct Searched<'a> {
+    graph: &'a Graph<'a>,
+    stems: Stems,
+    places: Places<'a>,
+    /// In each checkout, outside its skills.
+    walked: HashMap<&'a str, Seen>,
+    /// How many skills have an orphan of each name at their top.
+    copies: HashMap<&'a str, usize>,
+    /// By skill, the folders of the files that something leads to.
+    led_folders: HashSet<(usize, &'a str)>,
+    /// The same for their paths up to the last word.
+    led_families: HashSet<(usize, &'a str)>,
+}
+
+impl Searched<'_> {
+    fn about(&self, position: Position) -> About<'_> {
+        let ((skill, file), own) = (file_at(self.graph, position), self.places.own.get(&position.0));
+        let in_checkout =
+            skill.checkout.iter().flat_map(|top| [self.places.checkouts.get(&**top), self.walked.get(&**top)]);
+        // Any project can use a skill that is installed for all of them.
+        let is_for_every_project = skill.identity.project.is_none() && !skill.installed.agents.is_empty();
+        let wider = [Some(&self.places.everywhere), is_for_every_project.then_some(&self.places.in_projects)];
+        let places = [own].into_iter().chain(in_checkout).chain(wider).flatten().collect();
+        About { searched: self, position, skill, file, own, places }
+    }
+}
+
+/// One file, with the places whose texts can mean it.
+struct About<'a> {
+    searched: &'a Searched<'a>,
+    position: Position,
+    skill: &'a SkillFiles<'a>,
+    file: &'a str,
+    own: Option<&'a Seen>,
+    places: Vec<&'a Seen>,
+}
+
+impl<'a> About<'a> {
+    fn number(&self, words: String) -> usize {
+        self.searched.stems.numbers[&words]
+    }
+
+    fn anywhere(&self, look: impl Fn(&'a Seen) -> Option<&'a String>) -> Option<String> {
+        self.places.iter().copied().find_map(look).cloned()
+    }
+
+    fn in_own_text(&self, words: String) -> Option<String> {
+        self.own?.texts.get(&self.number(words)).cloned()
+    }
+
+    fn found(&self) -> Found {
+        let (stem, kind) = (self.number(stems::stem_of(self.file)), self.number(stems::kind_of(self.file)));
+        let orphans = self.places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
+        Found {
+            named_in: self.named_in(stem),
+            hinted_in: self.hinted_in(),
+            path_in: self.path_in(stem),
+            run_in: self.run_in(stem),
+            kind_named_in: self.anywhere(|seen| seen.instructions.get(&kind)),
+            named_in_orphans: orphans.copied().filter(|other| *other != self.position).collect(),
+            linked_from: self.linked_from(),
+            unreadable: self.anywhere(|seen| seen.unreadable.as_ref()),
+        }
+    }
+
+    fn named_in(&self, stem: usize) -> Option<String> {
+        let (name, folder) = (self.number(stems::name_of(self.skill)), self.number(stems::folder_of(self.file)));
+        let beside_skill_name =
+            |seen: &'a Seen| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name)));
+        self.anywhere(|seen| seen.texts.get(&stem).or_else(|| beside_skill_name(seen)))
+            .or_else(|| stems::titles_of(self.file).into_iter().find_map(|title| self.in_own_text(title)))
+    }
+
+    /// One word can be enough: the name of a folder to which no way is known, or what sets a file
+    /// apart from its siblings, as in "`card-dark.html` or its light form".
+    fn hinted_in(&self) -> Option<String> {
+        let (at, Searched { led_folders, led_families, .. }) = (self.position.0, self.searched);
+        let folder =
+            stems::telling_folder_of(self.file).filter(|_| !led_folders.contains(&(at, paths::parent(self.file))));
+        let last_word = stems::split_last_word(self.file).filter(|(start, _)| led_families.contains(&(at, *start)));
+        let hints = [folder, last_word.map(|(_, word)| word), stems::template_title_of(self.skill, self.file)];
+        hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
+    }
+
+    fn path_in(&self, stem: usize) -> Option<String> {
+        let (path, whole_name) =
+            (self.number(stems::path_of(self.skill, self.file)), self.number(stems::whole_name_of(self.file)));
+        let is_unusual = stems::stem_of(self.file).contains('-') && stem != self.number(stems::name_of(self.skill));
+        // A script that has the name of what many skills have at their top means all of them.
+        let is_conventional = self.searched.copies.get(self.file).is_some_and(|count| *count >= FEW_SKILLS);
+        self.anywhere(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| is_unusual)))
+            .or_else(|| self.anywhere(|seen| seen.scripts.get(&whole_name).filter(|_| is_conventional)))
+            .or_else(|| self.in_own_text(stems::bare_stem_of(self.file)?))
+    }
+
+    fn run_in(&self, stem: usize) -> Option<String> {
+        let name = if file_kinds::is_script(self.file) { stem } else { self.number(stems::whole_name_of(self.file)) };
+        // The checkout's readmes may mean another skill's file of that name, so they have to spell its path.
+        let path = self.number(stems::path_of(self.skill, self.file));
+        let in_own_readme = self.own.and_then(|seen| seen.commands.get(&name)).cloned();
+        in_own_readme.or_else(|| self.anywhere(|seen| seen.commands.get(&path)))
+    }
+
+    fn linked_from(&self) -> Option<String> {
+        let root = &self.skill.installed.real_root;
+        let real = format!("{root}/{}", self.file);
+        let mut inside = paths::ancestors(&real).take_while(|path| path.len() > root.len());
+        inside.find_map(|path| self.anywhere(|seen| seen.links.get(path)))
+    }
+}
