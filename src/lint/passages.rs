@@ -20,6 +20,10 @@ static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like this|looks? like|prints|outputs?|returns|syntax|template|bad|wrong|avoid|never)\b|例|❌").unwrap()
 });
 
+/// How a program's complaint starts.
+static MESSAGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?i)^\s*(?:\w*(?:error|exception|warning|fatal)\b|at |file ")"#).unwrap());
+
 /// Words that show a line to be about a file that is yet to be made.
 pub static TO_BE_MADE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:es?|ing|ten)|sav(?:e[sd]?|ing)|append(?:s|ed)?|outputs?|generat(?:e[sd]?|ing)|produce[sd]?|stored?|record(?:ed)?)\b|生成|创建|写入|保存|输出|作成").unwrap()
@@ -71,6 +75,7 @@ impl Passage<'_> {
     pub fn is_illustration(&self) -> bool {
         self.is_introduced_as_example
             || self.is_drawn_tree()
+            || (matches!(self.fence, Some("" | "text")) && MESSAGE.is_match(self.text))
             || matches!(self.fence, Some("json" | "log" | "output" | "diff"))
     }
 }

@@ -157,6 +157,8 @@ fn the_skills_that_tests_use_are_checked_only_when_named() {
 #[test]
 fn a_template_a_sample_and_a_tree_of_outputs_raise_no_warning() {
     let home = Home::new();
+    let report = format!("```\nError: no key in /Users/mrossi/app\n```\nIt finds AKIA{}.", "Q7RZP2XWM4TBK9LD");
+    home.skill_in("shop/skills/secret-scanner", &report, &[]);
     home.write("shop/templates/starter/skills/blank/SKILL.md", "No frontmatter yet.");
     let key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC...";
     let guide = format!("A good skill says: see [forms](references/forms.md).\n{key}");

@@ -38,6 +38,8 @@ fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
         ("unlinked.md", ""),
     ];
     home.skill_in("shop/archive/kit", "Run scripts/go_on.py. Read the set-diagram SVG steps.", &files);
+    home.write("shop/archive/kit/scripts/track_prices.py", "");
+    home.write("shop/README.md", "    python3 scripts/track_prices.py --init");
     home.write("shop/map.yml", "source: archive/kit/mapped.md");
     home.write("shop/archive/check.py", "run('find_gaps.py')");
     assert_eq!(

@@ -39,10 +39,20 @@ fn is_cut_short(after: &str) -> bool {
     after.starts_with("...") || after.starts_with('…')
 }
 
+/// What finds or hides secrets is full of made-up ones.
+fn is_about_secrets(name: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)redact|saniti[sz]|(?:scan|detect)\w*[-_](?:for[-_])?secret|secrets?[-_](?:scan|detect)")
+            .unwrap()
+    });
+    NAME.is_match(name)
+}
+
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |file: &str, line| {
+        let is_sample = [skill.identity.name.as_str(), file].into_iter().any(is_about_secrets);
         let finding = Finding::new(
-            Severity::Warning,
+            if is_sample { Severity::Note } else { Severity::Warning },
             "this line holds what looks like a key or token",
             "revoke it, and read it from the environment",
         );

@@ -22,7 +22,7 @@ fn last_sentence(text: &str) -> &str {
 /// What follows the last verb of looking or choosing, in the sentence that ends `before`.
 pub fn after_browsing_verb(before: &str) -> Option<&str> {
     static VERB: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\b(?:read|load|browse|search|scan|list|pick|choose|select|look|consult|relevant|appropriate|matching)\b").unwrap()
+        Regex::new(r"(?-u)\b(?:read|load|browse|search|scan|list|pick|choose|select|look|consult|copy|relevant|appropriate|matching)\b").unwrap()
     });
     let sentence = last_sentence(before);
     VERB.find_iter(sentence).last().map(|verb| &sentence[verb.end()..])

@@ -174,20 +174,26 @@ impl<'a> About<'a> {
     fn path_in(&self, stem: usize) -> Option<String> {
         let (path, whole_name) =
             (self.number(stems::path_of(self.skill, self.file)), self.number(stems::whole_name_of(self.file)));
-        let is_unusual = stems::stem_of(self.file).contains('-') && stem != self.number(stems::name_of(self.skill));
         // A script that has the name of what many skills have at their top means all of them.
         let is_conventional = self.searched.copies.get(self.file).is_some_and(|count| *count >= FEW_SKILLS);
-        self.anywhere(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| is_unusual)))
+        self.anywhere(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| self.has_unusual_name())))
             .or_else(|| self.anywhere(|seen| seen.scripts.get(&whole_name).filter(|_| is_conventional)))
             .or_else(|| self.in_own_text(stems::bare_stem_of(self.file)?))
     }
 
     fn run_in(&self, stem: usize) -> Option<String> {
         let name = if file_kinds::is_script(self.file) { stem } else { self.number(stems::whole_name_of(self.file)) };
-        // The checkout's readmes may mean another skill's file of that name, so they have to spell its path.
+        // The checkout's readmes may mean another skill's file, unless they spell its path or its name is unusual.
         let path = self.number(stems::path_of(self.skill, self.file));
+        let whole_name = Some(self.number(stems::whole_name_of(self.file))).filter(|_| self.has_unusual_name());
         let in_own_readme = self.own.and_then(|seen| seen.commands.get(&name)).cloned();
-        in_own_readme.or_else(|| self.anywhere(|seen| seen.commands.get(&path)))
+        in_own_readme
+            .or_else(|| self.anywhere(|seen| seen.commands.get(&path).or_else(|| seen.commands.get(&whole_name?))))
+    }
+
+    fn has_unusual_name(&self) -> bool {
+        let stem = stems::stem_of(self.file);
+        stem.contains('-') && stem != stems::name_of(self.skill)
     }
 
     fn linked_from(&self) -> Option<String> {
