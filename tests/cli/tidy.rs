@@ -116,7 +116,7 @@ proptest! {
             home.skill(name, "", &[]);
         }
         for (at, (folder, bytes, mode)) in files.iter().enumerate() {
-            let path = home.write(&format!(".claude/skills/idle/{}100% é-{at}.png", ["", "a/", "a/b c/"][*folder]), bytes);
+            let path = home.write(&format!(".claude/skills/idle/{}100% é-{at}.png", ["", "assets/", "assets/old art/"][*folder]), bytes);
             let mut permissions = std::fs::metadata(&path).unwrap().permissions();
             permissions.set_readonly(mode & 0o200 == 0);
             #[cfg(unix)]
