@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
+use crate::skills::fences::Fences;
+
 pub struct Passage<'a> {
     pub number: usize,
     pub text: &'a str,
@@ -43,19 +45,17 @@ pub fn paragraph_to(text: &str, line: usize) -> String {
 }
 
 pub fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
-    let (mut open, mut introduction, mut heading): (Option<(&str, &str)>, &str, &str) = (None, "", "");
+    let (mut fences, mut introduction, mut heading) = (Fences::default(), "", "");
     text.lines().zip(1..).map(move |(text, number)| {
-        let trimmed = text.trim();
-        let (marks, language) = trimmed.split_at(trimmed.len() - trimmed.trim_start_matches(['`', '~']).len());
-        match open {
-            Some((opening, _)) if marks.starts_with(opening) && language.is_empty() => open = None,
-            None if marks.len() >= 3 && !language.contains('`') => open = Some((marks, language.trim())),
-            None if trimmed.starts_with('#') => (heading, introduction) = (text, text),
-            None if !trimmed.is_empty() => introduction = text,
-            _ => {}
+        let (is_fence, fence) = (fences.take(text), fences.language());
+        match text.trim() {
+            _ if is_fence || fence.is_some() => {}
+            "" => {}
+            line if line.starts_with('#') => (heading, introduction) = (text, text),
+            _ => introduction = text,
         }
-        let is_introduced_as_example = EXAMPLE.is_match(introduction) || (open.is_some() && EXAMPLE.is_match(heading));
-        Passage { number, text, fence: open.map(|(_, language)| language), is_introduced_as_example, introduction }
+        let is_introduced_as_example = EXAMPLE.is_match(introduction) || (fence.is_some() && EXAMPLE.is_match(heading));
+        Passage { number, text, fence, is_introduced_as_example, introduction }
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod announced;
 mod discovery;
+pub mod fences;
 mod folders;
 pub mod identity;
 mod inventory;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter};
 
 use super::MANIFEST;
+use super::fences::Fences;
 use crate::{file_kinds, paths};
 
 /// Each stands for the skill's folder at the start of a path.
@@ -108,7 +109,8 @@ const WORD_BYTES: [bool; 256] = {
 
 /// Calls `visit` for each word of `text`, in order.
 pub fn each<'a>(text: &'a str, style: Style, mut visit: impl FnMut(&Word<'a, '_>)) {
-    let (mut lines, mut start) = (Lines { style, line: Line::default(), opener: "", import_goes_on: false }, 0);
+    let (mut lines, mut start) =
+        (Lines { style, line: Line::default(), fences: Fences::default(), import_goes_on: false }, 0);
     for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
         lines.advance(text[start..end].trim_end_matches('\r'));
         words_of(&lines.line, style, &mut visit);
@@ -119,16 +121,15 @@ pub fn each<'a>(text: &'a str, style: Style, mut visit: impl FnMut(&Word<'a, '_>
 struct Lines<'a> {
     style: Style,
     line: Line<'a>,
-    /// The backticks or tildes that opened the current fenced block.
-    opener: &'a str,
+    fences: Fences<'a>,
     import_goes_on: bool,
 }
 
 impl<'a> Lines<'a> {
     fn advance(&mut self, text: &'a str) {
         let trimmed = text.trim_ascii_start();
-        if self.style.is_prose() {
-            self.follow_fence(trimmed);
+        if self.style.is_prose() && self.fences.take(trimmed) {
+            self.line.fence = self.fences.language();
         }
         let line = &mut self.line;
         line.is_continuation = line.text.ends_with('\\');
@@ -146,20 +147,6 @@ impl<'a> Lines<'a> {
         let is_closed = || text.split('#').next().unwrap_or_default().contains(')');
         let has_open_bracket = (self.import_goes_on || (starts_import && text.contains('('))) && !is_closed();
         self.import_goes_on = has_open_bracket || (starts_import && text.ends_with('\\'));
-    }
-
-    fn follow_fence(&mut self, trimmed: &'a str) {
-        if !trimmed.starts_with("```") && !trimmed.starts_with("~~~") {
-            return;
-        }
-        let mark = char::from(trimmed.as_bytes()[0]);
-        let (marks, language) = trimmed.split_at(trimmed.len() - trimmed.trim_start_matches(mark).len());
-        match self.line.fence {
-            None if !language.contains('`') => (self.opener, self.line.fence) = (marks, Some(language.trim())),
-            // A shorter fence, or one with a language, is an example inside the block.
-            Some(_) if marks.starts_with(self.opener) && language.trim().is_empty() => self.line.fence = None,
-            _ => {}
-        }
     }
 }
 

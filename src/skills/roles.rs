@@ -47,7 +47,7 @@ const TEST_FOLDERS: &[&str] = &[
 const LICENCES: &[&str] =
     &["license", "licence", "licenses", "copying", "notice", "copyright", "third_party_notices", "ofl"];
 const NOTES: &str = "contributing contributors authors code_of_conduct citation credits acknowledgements \
-    acknowledgments attribution attributions maintainers provenance upstream";
+    acknowledgments attribution attributions maintainers provenance upstream skill-card";
 const SIGNATURE_ENDINGS: &str = "sig asc sigstore minisig p7s sha256 sha512 md5";
 /// These count only at the top of a skill: under `references/`, `security.md` is a guide.
 const TOP_LEVEL_NOTES: &[&str] = &["SECURITY.md", "HISTORY.md", "SOURCES.md", "SPEC.md", "TODO.md", "VERSION"];
@@ -102,8 +102,6 @@ impl Role {
             || is_prose(name)
             || matches!(ending, "cff" | "html" | "json")
             || name.starts_with("license-");
-        let is_test_word = |word: &str| is_among(word, "test tests selftest smoketest unittest conftest");
-        let is_test = is_script(name) && (words().any(is_test_word) || words().next_back() == Some("spec"));
         let is_signature = has_ending(name, SIGNATURE_ENDINGS)
             || is_among(stem, "sha256sums checksums")
             || stem.ends_with(".sigstore");
@@ -136,11 +134,12 @@ impl Role {
             _ if is_script(name) && !file.contains('/') && is_among(stem, "install uninstall setup") => Self::Installer,
             // By convention, `_template.md` and `_notes/` are for authors and build tools.
             _ if lower.split('/').any(|part| part.starts_with('_')) && is_prose(name) => Self::Readme,
-            _ if is_test || in_folder(TEST_FOLDERS) || matches!(name, "evals.json" | "evals.yaml") => Self::Test,
+            _ if is_test(name) || in_folder(TEST_FOLDERS) => Self::Test,
             _ if matches!(name, "__init__.py" | "py.typed") => Self::PackageMarker,
             _ if is_manifest(&lower) => Self::Manifest,
             _ if in_folder(CACHE_FOLDERS) || matches!(ending, "log" | "sqlite" | "db") => Self::Cache,
             _ if in_folder(OUTPUT_FOLDERS)
+                || (is_among(stem, "results history") && has_ending(name, "tsv csv jsonl"))
                 || lower.split_once('/').is_some_and(|(top, _)| top.ends_with("-workspace")) =>
             {
                 Self::Output
@@ -174,6 +173,26 @@ impl Role {
             _ => return None,
         })
     }
+}
+
+/// A script that checks the skill, or the cases for one.
+fn is_test(lower_name: &str) -> bool {
+    let words: Vec<&str> = paths::split_extension(lower_name).0.split(['-', '_', '.', ' ']).collect();
+    if is_structured(lower_name) {
+        return match words[..] {
+            [word] => is_among(word, "evals tests"),
+            [first, second] => {
+                is_among(first, "test eval trigger") && is_among(second, "prompts cases queries set evals")
+            }
+            _ => false,
+        };
+    }
+    let is_self_check =
+        |pair: &[&str]| is_among(pair[0], "self regression release") && is_among(pair[1], "check checks gate");
+    is_script(lower_name)
+        && (words.iter().any(|word| is_among(word, "test tests selftest smoketest unittest conftest"))
+            || words.last() == Some(&"spec")
+            || words.windows(2).any(is_self_check))
 }
 
 /// `SKILL.md` in another language, such as `SKILL.ko.md` or `SKILL_zh-CN.md`.

@@ -169,6 +169,14 @@ fn a_template_a_sample_and_a_tree_of_outputs_raise_no_warning() {
 }
 
 #[test]
+fn a_script_that_the_instructions_make_executable_and_a_link_in_a_sample_page_are_sound() {
+    let home = Home::new();
+    let page = "```markdown\n```sh\nls\n```\n[Next](./next-guide.md)\n```";
+    home.skill("kit", &format!("```sh\nchmod +x go.sh\n./go.sh\n```\n{page}"), &[("go.sh", "")]);
+    assert_eq!(home.rows("lint", "rule"), [""; 0]);
+}
+
+#[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
     ["a/one", "a/two", "b/three"]

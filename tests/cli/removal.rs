@@ -121,6 +121,15 @@ fn one_word_keeps_a_folder_that_nothing_leads_to_or_a_variant() {
 }
 
 #[test]
+fn a_skills_checks_with_their_cases_and_results_are_no_orphans() {
+    let home = Home::new();
+    let files = ["examples/first-mail.md", "test-prompts.json", "results.tsv", "skill-card.md"].map(|file| (file, ""));
+    let check = ("scripts/run_release_gate.py", "NEEDED = ROOT / 'examples' / 'first-mail.md'");
+    home.skill("kit", "", &[&files[..], &[check]].concat());
+    assert_eq!(home.rows("dead", "file"), [""; 0]);
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

@@ -1,9 +1,9 @@
 use super::{Check, Finding, Rule, Severity, Subject};
-use crate::file_kinds;
 use crate::lint::passages::SENDS_TO;
 use crate::lint::pointers::plain_path;
 use crate::skills::MANIFEST;
 use crate::skills::path_words::{self, Markup, Style, Word};
+use crate::{file_kinds, paths};
 
 pub const RULE: Rule = Rule {
     name: "not-executable",
@@ -43,6 +43,12 @@ fn starts_a_command(word: &Word) -> bool {
     }
 }
 
+/// The instructions may give the permission themselves, to the script or to all in its folder.
+fn is_made_executable(script: &str, text: &str) -> bool {
+    let mut commands = text.lines().filter_map(|line| Some(line.split_once("chmod ")?.1));
+    commands.any(|arguments| arguments.contains(paths::name(script)) || arguments.contains('*'))
+}
+
 fn check(skill: &Subject) -> Vec<Finding> {
     let scripts = skill.files.iter().filter(|row| row.on_disk && file_kinds::is_script(&row.file));
     let mut unreported: Vec<&String> = scripts.map(|row| &row.file).filter(|file| could_run_alone(file)).collect();
@@ -51,7 +57,10 @@ fn check(skill: &Subject) -> Vec<Finding> {
     path_words::each(text, Style::Instructions, |word| {
         let Some((file, _)) = starts_a_command(word).then(|| plain_path(word.text)).flatten() else { return };
         let script = unreported.extract_if(.., |script| **script == file).next();
-        if script.is_some() && !is_executable(&format!("{}/{file}", skill.installed.root())) {
+        if script.is_some()
+            && !is_executable(&format!("{}/{file}", skill.installed.root()))
+            && !is_made_executable(&file, text)
+        {
             let finding = Finding::new(
                 Severity::Warning,
                 format!("{file} is run directly but is not executable"),
