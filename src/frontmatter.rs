@@ -39,7 +39,12 @@ pub struct Document {
 
 /// Parses YAML 1.2, in which `yes` and `no` are words.
 pub fn parse_yaml(text: &str) -> Result<Value, YamlFault> {
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    // A commit such as `68e1477` reads as a number that is too large, which is no fault.
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+    };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         static PLACE: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r",? at line \d+,? column \d+|, set \w+ in Options.*").unwrap());
@@ -210,6 +215,11 @@ mod tests {
     fn a_number_and_a_list_are_listed_as_the_client_spells_them() {
         let listed = parse("---\ndescription: 2024\nwhen_to_use:\n  - a\n  - b\n---\n");
         assert_eq!(listed.listed_description(), "2024 - a,b");
+    }
+
+    #[test]
+    fn a_commit_that_looks_like_a_huge_number_is_valid() {
+        assert_eq!(parse("---\ndescription: Go.\nhash: 68e1477\n---\n").syntax, Syntax::Valid);
     }
 
     #[test]

@@ -66,6 +66,13 @@ pub fn names_of_outputs(text: &str) -> HashSet<&str> {
     trees.flat_map(|line| line.text.split_whitespace()).collect()
 }
 
+/// Whether a text holds a page to fill in, with lines such as `- Name: [Component name]`, outside any fence.
+pub fn has_blanks_to_fill(text: &str) -> bool {
+    const LEAST_BLANKS: usize = 3;
+    static BLANK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s\[[A-Z][^\[\]]{3,}\]\s*$").unwrap());
+    passages(text).filter(|line| line.fence.is_none() && BLANK.is_match(line.text)).count() >= LEAST_BLANKS
+}
+
 impl Passage<'_> {
     pub fn is_drawn_tree(&self) -> bool {
         self.text.contains(['├', '└', '│']) || self.text.contains("|-- ")

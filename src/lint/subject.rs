@@ -57,6 +57,8 @@ pub struct Shared<'a> {
     reached: HashSet<&'a str>,
     /// Each file of each skill, with the folder that holds that skill.
     siblings_files: HashSet<(&'a str, &'a str)>,
+    /// Of every skill's folder.
+    folder_names: HashSet<&'a str>,
 }
 
 impl<'a> Shared<'a> {
@@ -88,6 +90,7 @@ impl<'a> Shared<'a> {
             links,
             reached,
             siblings_files,
+            folder_names: inventory.installed().map(|(_, installed)| paths::name(installed.root())).collect(),
         })
     }
 }
@@ -114,6 +117,12 @@ impl<'a> Subject<'a> {
     /// Whether a skill in the same folder as this one has the file.
     pub fn is_a_siblings(&self, file: &str) -> bool {
         self.shared.siblings_files.contains(&(paths::parent(self.installed.root()), file))
+    }
+
+    /// Whether any known skill has a folder of this name, or this skill has one within it.
+    pub fn knows_skill(&self, name: &str) -> bool {
+        let nested = format!("{name}/{MANIFEST}");
+        self.shared.folder_names.contains(name) || self.files.iter().any(|row| paths::ends_with(&row.file, &nested))
     }
 
     pub fn is_reached_from_outside(&self) -> bool {

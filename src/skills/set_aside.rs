@@ -1,4 +1,5 @@
-//! Tells by its path that a skill is not meant to load: it is put away, a template, or a test's.
+//! Tells by its path that a skill is not meant to load: it is put away, a template, a test's, or
+//! a copy of somebody else's.
 
 use crate::file_kinds::is_among;
 use crate::paths;
@@ -6,6 +7,7 @@ use crate::paths;
 const PUT_AWAY: &str = "archive archived archives disabled deprecated retired inactive old backup backups bak trash \
     draft drafts wip unused legacy off template templates";
 const FOR_TRIALS: &str = "test tests __tests__ eval evals sandbox scratch tmp";
+const FOR_COPIES: &str = "upstream vendored third-party third_party";
 
 fn has_word(name: &str, list: &str) -> bool {
     name.split(['-', '_', '.']).any(|word| is_among(word, list))
@@ -25,10 +27,14 @@ pub fn by_its_group(skill: &str) -> bool {
 /// The same for its path within a repository. A plugin such as `legacy-modernizer` is live, so
 /// here the whole name of a folder has to say so.
 pub fn in_repository(skill: &str) -> bool {
-    let says_so =
-        |name: &str| [PUT_AWAY, FOR_TRIALS].iter().any(|list| is_among(name.trim_start_matches(['_', '.']), list));
+    let says_so = |name: &str| {
+        [PUT_AWAY, FOR_TRIALS, FOR_COPIES].iter().any(|list| is_among(name.trim_start_matches(['_', '.']), list))
+    };
     let is_blank = |name: &str| {
-        is_among(name.trim_start_matches(['_', '.']), "template skill-template template-skill plugin-template")
+        is_among(
+            name.trim_start_matches(['_', '.']),
+            "template templates skill-template template-skill plugin-template",
+        )
     };
     paths::parent(skill).split('/').any(says_so) || skill.split('/').any(is_blank)
 }
@@ -39,7 +45,9 @@ mod tests {
 
     #[test]
     fn a_live_plugin_may_have_such_a_word_in_its_name() {
-        for skill in ["templates/starter/skills/a", "_archive/a", "sandbox/.claude/skills/a", "skills/_template"] {
+        for skill in
+            ["templates/starter/skills/a", "_archive/a", "sandbox/.claude/skills/a", "skills/_template", "upstream/a"]
+        {
             assert!(in_repository(skill), "{skill}");
         }
         for skill in ["plugins/legacy-modernizer/skills/a", ".claude/skills/test", "skills/email-template"] {

@@ -177,6 +177,16 @@ fn a_script_that_the_instructions_make_executable_and_a_link_in_a_sample_page_ar
 }
 
 #[test]
+fn a_skill_that_an_installer_moves_a_form_and_a_services_home_are_only_notes() {
+    let home = Home::new();
+    home.skill_in("shop/law/privacy", "", &[]);
+    let form = "- Name: [Its name]\n- Kind: [Its kind]\n- [part.md](./part-one.md) - [Description]";
+    let service = "```sh\nuseradd -m scanner\ncp key /home/scanner/.ssh/\n```";
+    home.skill_in("shop/code/kit", &format!("See [privacy](../privacy/SKILL.md).\n{form}\n{service}"), &[]);
+    assert_eq!(home.rows("lint .", "severity"), ["note"; 3]);
+}
+
+#[test]
 fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     let home = Home::new();
     ["a/one", "a/two", "b/three"]

@@ -130,6 +130,14 @@ fn a_skills_checks_with_their_cases_and_results_are_no_orphans() {
 }
 
 #[test]
+fn a_folder_that_the_instructions_only_speak_of_is_kept() {
+    let home = Home::new();
+    let files = [("references/cloud-services.md", ""), ("examples/old-order.md", "")];
+    let skill = home.skill("kit", "Read the relevant references first. Add examples to the page.", &files);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/examples/old-order.md"));
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Rule, Severity, Subject};
 use crate::analysis::files::FileRow;
-use crate::lint::passages::{SENDS_TO, TO_BE_MADE, names_of_outputs, paragraph_to};
+use crate::lint::passages::{SENDS_TO, TO_BE_MADE, has_blanks_to_fill, names_of_outputs, paragraph_to};
 use crate::lint::pointers::{Form, Pointer, USUAL_FOLDERS, pointers};
 use crate::skills::path_words::Style;
 use crate::skills::roles::Role;
@@ -51,6 +51,7 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
         let (is_main, mut reported) = (row.file == MANIFEST, HashSet::default());
         let defines_base = text.matches("baseDir").count() > text.matches("{baseDir}").count();
         let outputs = LazyCell::new(|| names_of_outputs(text));
+        let is_a_form = LazyCell::new(|| has_blanks_to_fill(text));
         let beside = |path: &str| paths::clean(&format!("./{}/{path}", paths::parent(&row.file)));
         let is_listed = |path: &str| names.contains(&paths::fold(path)) || names.contains(&paths::fold(&beside(path)));
         for Pointer { path, line, around, form } in
@@ -115,6 +116,9 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                     }
                     // A bare path is often an example.
                     Form::Code => near.is_some_and(|near| !is_to_be_copied(near)) || is_sent_to(),
+                    // Installers put all the skills of a collection side by side.
+                    Form::Link if own.starts_with("..") => !skill.knows_skill(paths::name(paths::parent(&path))),
+                    Form::Link if !path.contains('/') && *is_a_form => false,
                     // A sample of a readme links to the project's other papers.
                     Form::Link => Role::of(&path).as_support().is_none() || path.contains('/'),
                     _ => true,

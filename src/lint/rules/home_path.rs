@@ -17,7 +17,15 @@ pub const RULE: Rule = Rule {
 };
 
 const STAND_INS: &str = "you me agent sandbox example test dev developer demo someone foo runner claude ubuntu node app \
-    appuser vscode linuxbrew shared public jovyan ec2-user admin john jane alice bob";
+    appuser vscode linuxbrew shared public jovyan ec2-user admin john jane alice bob ada suspect victim target \
+    attacker analyst administrator default guest kali deploy git pi jenkins workdir workspace";
+
+/// An account that the instructions set up or switch to belongs to a program.
+fn is_a_service(account: &str, text: &str) -> bool {
+    let signs = ["useradd", "adduser", "sudo -u", "User=", "USER "];
+    text.lines()
+        .any(|line| signs.iter().any(|sign| line.split_once(sign).is_some_and(|(_, rest)| rest.contains(account))))
+}
 
 fn check(skill: &Subject) -> Vec<Finding> {
     static HOME: LazyLock<Regex> =
@@ -41,8 +49,10 @@ fn check(skill: &Subject) -> Vec<Finding> {
         let is_record = || {
             file_kinds::is_structured(&row.file) || text.lines().nth(line - 1).is_some_and(|line| DATE.is_match(line))
         };
-        let is_followed =
-            (row.file == MANIFEST || path[2].contains(&skill_folder)) && !is_illustration() && !is_record();
+        let is_followed = (row.file == MANIFEST || path[2].contains(&skill_folder))
+            && !is_illustration()
+            && !is_record()
+            && !is_a_service(&path[1], text);
         let severity = if is_followed { Severity::Warning } else { Severity::Note };
         Some(skill.at_words(
             &row.file,

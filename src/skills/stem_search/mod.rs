@@ -138,14 +138,14 @@ impl<'a> About<'a> {
     }
 
     fn found(&self) -> Found {
-        let (stem, kind) = (self.number(stems::stem_of(self.file)), self.number(stems::kind_of(self.file)));
+        let stem = self.number(stems::stem_of(self.file));
         let orphans = self.places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
         Found {
             named_in: self.named_in(stem),
             hinted_in: self.hinted_in(),
             path_in: self.path_in(stem),
             run_in: self.run_in(stem),
-            kind_named_in: self.anywhere(|seen| seen.instructions.get(&kind)),
+            kind_named_in: self.kind_named_in(),
             named_in_orphans: orphans.copied().filter(|other| *other != self.position).collect(),
             linked_from: self.linked_from(),
             unreadable: self.anywhere(|seen| seen.unreadable.as_ref()),
@@ -169,6 +169,15 @@ impl<'a> About<'a> {
         let last_word = stems::split_last_word(self.file).filter(|(start, _)| led_families.contains(&(at, *start)));
         let hints = [folder, last_word.map(|(_, word)| word), stems::template_title_of(self.skill, self.file)];
         hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
+    }
+
+    /// "Read the relevant references" can only mean the folder's files if the skill points to none of them.
+    fn kind_named_in(&self) -> Option<String> {
+        let kind = self.number(stems::kind_of(self.file));
+        let has_led_siblings = self.searched.led_folders.contains(&(self.position.0, paths::parent(self.file)));
+        let folder = stems::top_folder_of(self.file).filter(|_| !has_led_siblings);
+        let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
+        self.anywhere(|seen| seen.instructions.get(&kind)).or_else(in_own_instructions)
     }
 
     fn path_in(&self, stem: usize) -> Option<String> {

@@ -9,7 +9,7 @@ use super::{FEW_SKILLS, Position};
 use crate::file_kinds;
 use crate::skills::references::{Content, Graph};
 use crate::skills::roles::Role;
-use crate::skills::{Inventory, identity};
+use crate::skills::{Inventory, MANIFEST, identity};
 
 #[derive(Default)]
 pub struct Places<'a> {
@@ -83,6 +83,9 @@ impl<'a> Places<'a> {
                 }
                 Some(found) => {
                     own.add_text(&found.all, || name.clone());
+                    if name == MANIFEST {
+                        own.instructions.extend(found.browsed.iter().map(|kind| (*kind, name.clone())));
+                    }
                     if skill.files.resources[file].role == Role::Test && file_kinds::is_script(name) {
                         own.add_script(&found.all, || name.clone());
                     }

@@ -24,7 +24,7 @@ pub struct Seen {
     pub programs: HashMap<usize, String>,
     /// The same for scripts and the skill's own tests.
     pub scripts: HashMap<usize, String>,
-    /// The first agent, command or memory file that speaks of skills and sends the model to each kind of file.
+    /// The first `SKILL.md`, or agent, command or memory file that speaks of skills, that sends the model to each kind of file.
     pub instructions: HashMap<usize, String>,
     /// The first readme that has each in a command.
     pub commands: HashMap<usize, String>,

@@ -93,6 +93,11 @@ pub fn kind_of(file: &str) -> String {
     file.split_once('/').map_or("\0".into(), |(top, _)| format!("{} files", plain(top).trim_end_matches('s')))
 }
 
+/// The name of a file's top folder, which prose uses as an ordinary word: "read the relevant references".
+pub fn top_folder_of(file: &str) -> Option<String> {
+    file.split_once('/').map(|(top, _)| plain(top))
+}
+
 pub fn path_of(skill: &SkillFiles, file: &str) -> String {
     plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
 }
@@ -106,7 +111,7 @@ pub fn is_inventory(path: &str) -> bool {
 /// The lines of a readme that start or import a script, or copy a file.
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|(?:cp|source|from|import) +\S";
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|[\w./-]+\.(?:py|sh|m?js|ts) +-|(?:cp|source|from|import) +\S";
         Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
@@ -123,6 +128,8 @@ pub struct Stems {
     pub skill_names: HashSet<usize>,
     /// Those that are folders, such as `assets/`.
     pub folders: HashSet<usize>,
+    /// Those that are words for all the files of a folder.
+    kinds: HashSet<usize>,
 }
 
 #[derive(Default)]
@@ -148,6 +155,7 @@ impl Stems {
             let hints = [
                 bare_stem_of(file),
                 telling_folder_of(file),
+                top_folder_of(file),
                 template_title_of(skill, file),
                 split_last_word(file).map(|(_, word)| word),
             ];
@@ -164,6 +172,11 @@ impl Stems {
                 .iter()
                 .filter(|(_, file)| file.contains('/'))
                 .map(|(_, file)| numbers[&folder_of(file)])
+                .collect(),
+            kinds: files
+                .iter()
+                .flat_map(|(_, file)| [kind_of(file)].into_iter().chain(top_folder_of(file)))
+                .map(|kind| numbers[&kind])
                 .collect(),
             finder,
             numbers,
@@ -186,8 +199,10 @@ impl Stems {
             let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
             let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
             stems.all.insert(found.pattern().as_usize());
-            let is_browsed =
-                text[found.range()].ends_with(" files") && references::after_browsing_verb(before).is_some();
+            let is_name_or_path = has_ending || after.starts_with('/');
+            let is_browsed = self.kinds.contains(&found.pattern().as_usize())
+                && !is_name_or_path
+                && references::after_browsing_verb(before).is_some();
             stems.browsed.extend(is_browsed.then_some(found.pattern().as_usize()));
             stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
         }
