@@ -89,7 +89,8 @@ pub fn up_to_backup_mark(name: &str) -> Option<&str> {
 pub fn is_readme(file: &str) -> bool {
     let name = paths::name(file);
     let first_word = name.split(['-', '_', '.', ' ']).next().unwrap_or_default();
-    first_word.eq_ignore_ascii_case("readme") && (is_prose(name) || has_ending(name, "html") || !name.contains('.'))
+    let says_so = first_word.eq_ignore_ascii_case("readme") || paths::split_extension(name).0.ends_with("README");
+    says_so && (is_prose(name) || has_ending(name, "html") || !name.contains('.'))
 }
 
 /// A folder too big to be worth walking, and never part of a skill's own text.

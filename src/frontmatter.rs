@@ -83,7 +83,8 @@ impl Document {
             Ok(fields) => (Syntax::Valid, fields),
             Err(fault) => match parse_fields(&repaired(yaml)) {
                 Ok(fields) => (Syntax::Repaired(fault), fields),
-                Err(_) => (Syntax::Invalid(fault), Map::new()),
+                // The first fault may be one that the client repairs.
+                Err(lasting) => (Syntax::Invalid(lasting), Map::new()),
             },
         };
         Self { text, syntax, fields, body_start }
@@ -220,6 +221,12 @@ mod tests {
     #[test]
     fn a_commit_that_looks_like_a_huge_number_is_valid() {
         assert_eq!(parse("---\ndescription: Go.\nhash: 68e1477\n---\n").syntax, Syntax::Valid);
+    }
+
+    #[test]
+    fn the_fault_that_is_named_is_the_one_that_lasts() {
+        let document = parse("---\nversion: 1\nversion: 2\ngoals:\n  - speed: >4.5\n---\n");
+        assert!(matches!(document.syntax, Syntax::Invalid(YamlFault { line: 5, .. })), "{:?}", document.syntax);
     }
 
     #[test]

@@ -124,7 +124,7 @@ impl Role {
             {
                 Self::Licence
             }
-            _ if is_readme(name)
+            _ if is_readme(file)
                 || is_changelog(name)
                 || (is_note && is_among(stem.split('.').next().unwrap_or_default(), NOTES)) =>
             {
@@ -187,8 +187,10 @@ fn is_test(lower_name: &str) -> bool {
             _ => false,
         };
     }
-    let is_self_check =
-        |pair: &[&str]| is_among(pair[0], "self regression release") && is_among(pair[1], "check checks gate");
+    let is_self_check = |pair: &[&str]| {
+        pair == ["run", "regression"]
+            || (is_among(pair[0], "self regression release") && is_among(pair[1], "check checks gate"))
+    };
     is_script(lower_name)
         && (words.iter().any(|word| is_among(word, "test tests selftest smoketest unittest conftest"))
             || words.last() == Some(&"spec")

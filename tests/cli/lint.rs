@@ -181,9 +181,10 @@ fn a_skill_that_an_installer_moves_a_form_and_a_services_home_are_only_notes() {
     let home = Home::new();
     home.skill_in("shop/law/privacy", "", &[]);
     let form = "- Name: [Its name]\n- Kind: [Its kind]\n- [part.md](./part-one.md) - [Description]";
+    let brought = "Default path of your word list: `${CLAUDE_SKILL_DIR}/data/words.txt`";
     let service = "```sh\nuseradd -m scanner\ncp key /home/scanner/.ssh/\n```";
-    home.skill_in("shop/code/kit", &format!("See [privacy](../privacy/SKILL.md).\n{form}\n{service}"), &[]);
-    assert_eq!(home.rows("lint .", "severity"), ["note"; 3]);
+    home.skill_in("shop/code/kit", &format!("See [privacy](../privacy/SKILL.md).\n{form}\n{service}\n{brought}"), &[]);
+    assert_eq!(home.rows("lint .", "severity"), ["note"; 4]);
 }
 
 #[test]

@@ -138,6 +138,22 @@ fn a_folder_that_the_instructions_only_speak_of_is_kept() {
 }
 
 #[test]
+fn a_file_that_prose_calls_by_its_title_or_its_place_in_a_series_is_kept() {
+    let home = Home::new();
+    let files = [
+        "phases/phase1-data.md",
+        "phases/phase2-model.md",
+        "phases/phase9-old.md",
+        "the-far-edge.md",
+        "layout_qa.py",
+        "ORIGINAL_README.md",
+    ];
+    let body = "For each phase, as in phases/phase1-data.md.\n## Phase 2\nRead The Far Edge, and run layout QA.";
+    let skill = home.skill("kit", body, &files.map(|file| (file, "")));
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/phases/phase9-old.md"));
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

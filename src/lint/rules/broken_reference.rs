@@ -31,6 +31,11 @@ static GONE: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap()
 });
 
+/// Words that show a line to be about a file that the user brings.
+static BROUGHT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:default|expected|optional(?:ly)?|suppl(?:y|ied)|download(?:ed)?|place[ds]?|if (?:present|it exists))\b").unwrap()
+});
+
 const LONG_GUIDE_BYTES: usize = 50_000;
 
 /// A name that stands for any file.
@@ -72,6 +77,8 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                         || has_folder(paths::parent(&own))
                         || (is_main && !path.contains('/') && path.ends_with(".md"))
                 }
+                // A hidden folder holds a project's state.
+                Form::Code if path.contains("/.") => false,
                 Form::Code => {
                     is_main && USUAL_FOLDERS.contains(&top) && (top.starts_with("reference") || has_folder(top))
                 }
@@ -113,6 +120,11 @@ pub fn broken(skill: &Subject) -> Vec<(String, Finding)> {
                             && !is_in_sample
                             && !may_be_copied(row, text)
                             && !file_kinds::has_ending(&path, "html htm")
+                    }
+                    Form::Anchored | Form::Code
+                        if BROUGHT.is_match(&around.replace(&path, "")) && !file_kinds::is_script(&path) =>
+                    {
+                        false
                     }
                     // A bare path is often an example.
                     Form::Code => near.is_some_and(|near| !is_to_be_copied(near)) || is_sent_to(),

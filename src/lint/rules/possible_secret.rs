@@ -1,4 +1,5 @@
 use super::{Check, Finding, Rule, Severity, Subject};
+use crate::skills::roles::Role;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -50,7 +51,8 @@ fn is_about_secrets(name: &str) -> bool {
 
 fn check(skill: &Subject) -> Vec<Finding> {
     let finding = |file: &str, line| {
-        let is_sample = [skill.identity.name.as_str(), file].into_iter().any(is_about_secrets);
+        let is_sample =
+            [skill.identity.name.as_str(), file].into_iter().any(is_about_secrets) || Role::of(file) == Role::Test;
         let finding = Finding::new(
             if is_sample { Severity::Note } else { Severity::Warning },
             "this line holds what looks like a key or token",

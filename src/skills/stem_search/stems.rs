@@ -27,13 +27,17 @@ pub fn bare_stem_of(file: &str) -> Option<String> {
     is_attribute.then_some(rest)
 }
 
-/// What prose may call a file: the words after its number, or the first words of a long name, with
-/// hyphens or spaces between.
+/// What prose may call a file: the words after its number, its place in a series, or its first words,
+/// with hyphens or spaces between.
 pub fn titles_of(file: &str) -> Vec<String> {
+    static IN_SERIES: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([a-z]{3,})-?0?([0-9]{1,2})(?:-|$)").unwrap());
     let stem = stem_of(file);
     let after_number = stem.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('-');
     let after_number = after_number.filter(|rest| rest.starts_with(char::is_alphabetic));
     let mut titles = after_number.map_or(Vec::new(), |rest| vec![rest.into(), rest.replace('-', " ")]);
+    if let Some(place) = IN_SERIES.captures(&stem) {
+        titles.extend(["", "-", " "].map(|joint| format!("{}{joint}{}", &place[1], &place[2])));
+    }
     titles.extend(
         file_kinds::before_language(&stem)
             .map(|start| start.trim_end_matches('-').to_owned())
@@ -41,10 +45,14 @@ pub fn titles_of(file: &str) -> Vec<String> {
     );
     // A script may make or restore a backup as `$file.bak`.
     titles.extend(["bak", "orig"].into_iter().filter(|mark| paths::extension(&stem) == *mark).map(Into::into));
-    let words: Vec<&str> = stem.split('-').take(TITLE_WORDS + 1).collect();
-    if let [first, second, third, _] = words[..] {
-        let joints = ["-", " "].into_iter().flat_map(|one| ["-", " "].map(|other| (one, other)));
-        titles.extend(joints.map(|(one, other)| format!("{first}{one}{second}{other}{third}")));
+    match stem.split('-').take(TITLE_WORDS).collect::<Vec<_>>()[..] {
+        [first, second, third] => {
+            let joints = ["-", " "].into_iter().flat_map(|one| ["-", " "].map(|other| (one, other)));
+            titles.extend(joints.map(|(one, other)| format!("{first}{one}{second}{other}{third}")));
+        }
+        // Two words are most often just a document's subject, but they can be the order to run a script.
+        [first, second] if file_kinds::is_script(file) => titles.push(format!("{first} {second}")),
+        _ => {}
     }
     titles
 }
