@@ -154,6 +154,16 @@ fn a_file_that_prose_calls_by_its_title_or_its_place_in_a_series_is_kept() {
 }
 
 #[test]
+fn the_only_files_of_a_sort_that_the_instructions_expect_are_kept() {
+    let home = Home::new();
+    let body = "Run `scripts/titles.sh`, and use the provided template.";
+    let files = [("scripts/word_gen.py", ""), ("assets/trial_template.md", "")];
+    home.skill("kit", body, &files);
+    let whole = home.skill("whole", body, &[files[0], ("scripts/titles.sh", "")]);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{whole}/scripts/word_gen.py"));
+}
+
+#[test]
 fn what_a_test_imports_is_support() {
     let home = Home::new();
     home.skill("kit", "", &[("scripts/test_all.py", "from logger import log"), ("scripts/logger.py", "")]);

@@ -5,6 +5,7 @@
 mod checkout;
 mod places;
 mod seen;
+mod sorts;
 mod stems;
 
 use foldhash::{HashMap, HashSet};
@@ -12,9 +13,10 @@ use rayon::prelude::*;
 
 use self::places::Places;
 use self::seen::Seen;
+use self::sorts::Sort;
 use self::stems::Stems;
-use super::Inventory;
 use super::references::{Graph, SkillFiles};
+use super::{Inventory, MANIFEST};
 use crate::{file_kinds, paths};
 
 const FEW_SKILLS: usize = 3;
@@ -78,6 +80,7 @@ pub fn search(
         walked: walked.into_iter().collect(),
         copies,
         led_folders: led_files().map(|(at, file)| (at, paths::parent(file))).collect(),
+        led_sorts: led_files().filter_map(|(at, file)| Some((at, Sort::of(file)?))).collect(),
         led_families: led_files().filter_map(|(at, file)| Some((at, stems::split_last_word(file)?.0))).collect(),
     };
     wanted.par_iter().map(|position| searched.about(*position).found()).collect()
@@ -99,6 +102,8 @@ struct Searched<'a> {
     led_folders: HashSet<(usize, &'a str)>,
     /// The same for their paths up to the last word.
     led_families: HashSet<(usize, &'a str)>,
+    /// The same for their sorts.
+    led_sorts: HashSet<(usize, Sort)>,
 }
 
 impl Searched<'_> {
@@ -171,13 +176,17 @@ impl<'a> About<'a> {
         hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
     }
 
-    /// "Read the relevant references" can only mean the folder's files if the skill points to none of them.
+    /// "The relevant references" or "the bundled script" can mean it if the skill points to no other such file.
     fn kind_named_in(&self) -> Option<String> {
         let kind = self.number(stems::kind_of(self.file));
         let has_led_siblings = self.searched.led_folders.contains(&(self.position.0, paths::parent(self.file)));
         let folder = stems::top_folder_of(self.file).filter(|_| !has_led_siblings);
         let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
-        self.anywhere(|seen| seen.instructions.get(&kind)).or_else(in_own_instructions)
+        let sort = Sort::of(self.file).filter(|sort| !self.searched.led_sorts.contains(&(self.position.0, *sort)));
+        let by_sort = || {
+            sort?.signs().find_map(|sign| self.own?.in_manifest.contains(&self.number(sign)).then(|| MANIFEST.into()))
+        };
+        self.anywhere(|seen| seen.instructions.get(&kind)).or_else(in_own_instructions).or_else(by_sort)
     }
 
     fn path_in(&self, stem: usize) -> Option<String> {

@@ -84,6 +84,7 @@ impl<'a> Places<'a> {
                 Some(found) => {
                     own.add_text(&found.all, || name.clone());
                     if name == MANIFEST {
+                        own.in_manifest.clone_from(&found.all);
                         own.instructions.extend(found.browsed.iter().map(|kind| (*kind, name.clone())));
                     }
                     if skill.files.resources[file].role == Role::Test && file_kinds::is_script(name) {

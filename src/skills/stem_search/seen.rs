@@ -19,6 +19,8 @@ pub struct Seen {
     /// One skill's ordinary words, and file names that several skills have, concern another skill only if the
     /// same text names that skill. These are such texts, by the stem and the name.
     pub texts_naming_skill: HashMap<(usize, usize), String>,
+    /// Those in the skill's own `SKILL.md`.
+    pub in_manifest: HashSet<usize>,
     pub orphans: HashMap<usize, Vec<Position>>,
     /// The first file of code or settings that has each stem or path.
     pub programs: HashMap<usize, String>,

@@ -6,6 +6,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
+use super::sorts::Sort;
 use crate::skills::identity;
 use crate::skills::references::{self, SkillFiles};
 use crate::{file_kinds, paths};
@@ -167,7 +168,11 @@ impl Stems {
                 template_title_of(skill, file),
                 split_last_word(file).map(|(_, word)| word),
             ];
-            usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file))
+            usual
+                .into_iter()
+                .chain(hints.into_iter().flatten())
+                .chain(titles_of(file))
+                .chain(Sort::of(file).into_iter().flat_map(Sort::signs))
         };
         let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();
         texts.sort_unstable();
