@@ -2,7 +2,7 @@
 // Starts the program from the package for this platform, which npm chose by its `os` and `cpu`.
 "use strict";
 
-const { spawn } = require("node:child_process");
+const { spawnSync } = require("node:child_process");
 
 const platform = `${process.platform}-${process.arch}`;
 // Windows on arm64 runs the x64 program.
@@ -23,12 +23,19 @@ const findProgram = () => {
   }
 };
 
-const child = spawn(findProgram(), process.argv.slice(2), { stdio: "inherit" });
-// The program decides what a signal means: `eval` stops its runs first.
-for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) process.on(signal, () => child.kill(signal));
-child.on("error", (error) => fail(`cannot start ${name}: ${error.message}`));
-child.on("exit", (status, signal) => {
-  if (signal === null) process.exit(status);
-  process.removeAllListeners(signal);
-  process.kill(process.pid, signal);
-});
+/** @type {(program: string, args: string[]) => number} */
+const run = (program, args) => {
+  // The program takes this process's place, so it gets every signal itself: `eval` stops its runs first.
+  if (process.platform !== "win32") process.execve?.(program, [program, ...args]);
+  // Windows cannot do that, but its Ctrl-C reaches both processes. This one only has to wait.
+  process.on("SIGINT", () => {});
+  const { error, status } = spawnSync(program, args, { stdio: "inherit" });
+  if (error) throw error;
+  return status ?? 2;
+};
+
+try {
+  process.exitCode = run(findProgram(), process.argv.slice(2));
+} catch (error) {
+  fail(`cannot start ${name}: ${Error.isError(error) ? error.message : error}`);
+}
