@@ -88,7 +88,7 @@ def main(out: Path) -> None:
         folder = with_notices(scratch, "launcher")
         shutil.copy(ROOT / "packaging/launcher.js", folder)
         programs = {platform.package: CRATE["version"] for platform in PLATFORMS.values()}
-        launcher = {"bin": {"skillstats": "launcher.js"}, "engines": {"node": ">=18"}, "optionalDependencies": programs}
+        launcher = {"bin": {"skillstats": "launcher.js"}, "engines": {"node": ">=26"}, "optionalDependencies": programs}
         pack_for_npm(folder, {"name": "skillstats", **launcher}, out)
     files = sorted(file for file in out.iterdir() if file.name != "SHA256SUMS")
     sums = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files]

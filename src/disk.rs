@@ -105,7 +105,7 @@ pub fn folders_in(folder: &str) -> Vec<String> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Rejects an output path before any slow work is done for it.

@@ -193,6 +193,8 @@ fn repaired(yaml: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     fn parse(text: &str) -> Document {
@@ -202,7 +204,7 @@ mod tests {
     #[test]
     fn what_the_client_repairs_is_read() {
         let document = parse("---\r\ndescription: Use when: asked\r\nargument-hint: [a] or [b]\r\n---\r\nGo.\r\n");
-        assert!(matches!(document.syntax, Syntax::Repaired(YamlFault { line: 2, .. })));
+        assert_matches!(document.syntax, Syntax::Repaired(YamlFault { line: 2, .. }));
         assert_eq!(document.text_of("description"), Some("Use when: asked"));
         assert_eq!(document.body(), "Go.\n");
         let odd =
@@ -226,13 +228,13 @@ mod tests {
     #[test]
     fn the_fault_that_is_named_is_the_one_that_lasts() {
         let document = parse("---\nversion: 1\nversion: 2\ngoals:\n  - speed: >4.5\n---\n");
-        assert!(matches!(document.syntax, Syntax::Invalid(YamlFault { line: 5, .. })), "{:?}", document.syntax);
+        assert_matches!(document.syntax, Syntax::Invalid(YamlFault { line: 5, .. }));
     }
 
     #[test]
     fn broken_frontmatter_leaves_the_first_line_as_description() {
         let document = parse("---\ndescription: \"never closed\n  - [oops\n\tbad: {\n---\n\n# Heading\n");
-        assert!(matches!(document.syntax, Syntax::Invalid(_)));
+        assert_matches!(document.syntax, Syntax::Invalid(_));
         assert_eq!(document.listed_description(), "Heading");
         assert_eq!(parse("\n---\nname: x\n---\n").syntax, Syntax::Displaced { line: 2 });
         assert_eq!(parse("---\nname: x\n").syntax, Syntax::Unclosed);

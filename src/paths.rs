@@ -23,7 +23,7 @@ pub fn of(path: &Path) -> String {
 }
 
 pub fn clean(path: &str) -> String {
-    let path = path.strip_prefix(r"\\?\").unwrap_or(path);
+    let path = path.trim_prefix(r"\\?\");
     let windows = has_drive(path) || path.starts_with("\\\\");
     if path.starts_with('/') && !path.ends_with(['/', '.']) && !path.contains("//") && !path.contains("./") {
         return path.into();

@@ -37,7 +37,7 @@ impl TranscriptFile {
     /// Its path, which stays the same when the agent compresses it.
     pub fn lasting_path(&self) -> &[u8] {
         let path = self.path.as_os_str().as_encoded_bytes();
-        path.strip_suffix(COMPRESSED).unwrap_or(path)
+        path.trim_suffix(COMPRESSED)
     }
 }
 
@@ -51,7 +51,7 @@ impl<R: Read> Read for Counted<'_, R> {
 
 pub fn is_json_lines(path: &Path) -> bool {
     let path = path.as_os_str().as_encoded_bytes();
-    path.strip_suffix(COMPRESSED).unwrap_or(path).ends_with(b".jsonl")
+    path.trim_suffix(COMPRESSED).ends_with(b".jsonl")
 }
 
 /// Differs whenever a file's contents might.

@@ -34,7 +34,7 @@ fn payload(file: &[u8], cell: &[u8], length: usize) -> Option<Vec<u8>> {
     let local = Some(least + (length - least) % (PAGE_BYTES - 4)).filter(|local| *local <= most).unwrap_or(least);
     let (mut whole, mut next) = (cell.get(..local)?.to_vec(), cell.get(local..local + 4)?);
     while whole.len() < length {
-        let page = file.chunks_exact(PAGE_BYTES).nth(big_endian(next).checked_sub(1)?)?;
+        let page = file.as_chunks::<PAGE_BYTES>().0.get(big_endian(next).checked_sub(1)?)?;
         whole.extend(&page[4..][..(length - whole.len()).min(PAGE_BYTES - 4)]);
         next = &page[..4];
     }
@@ -60,7 +60,8 @@ pub fn rows(file: &[u8]) -> Vec<Row> {
     let mut rows = Vec::new();
     // A page whose kind is one bit off may be a leaf, and its count of cells may be wrong too.
     for page in file.chunks(PAGE_BYTES).filter(|page| (page[0] ^ TABLE_LEAF).count_ones() <= 1) {
-        let pointers = page.get(LEAF_HEADER_BYTES..).unwrap_or_default().chunks_exact(2).map(big_endian);
+        let (pointers, _) = page.get(LEAF_HEADER_BYTES..).unwrap_or_default().as_chunks::<2>();
+        let pointers = pointers.iter().map(|pointer| big_endian(pointer));
         let mut starts: Vec<usize> = pointers.take_while(|start| *start != 0).collect();
         starts.sort_unstable();
         starts.dedup();

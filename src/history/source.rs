@@ -67,9 +67,7 @@ impl Source {
     }
 
     fn add_files(&mut self, found: Found, base: &str) {
-        let key = |file: &TranscriptFile| {
-            key_of(file.lasting_path().strip_prefix(base.as_bytes()).unwrap_or(file.lasting_path()))
-        };
+        let key = |file: &TranscriptFile| key_of(file.lasting_path().trim_prefix(base.as_bytes()));
         self.files.extend(found.files.into_iter().map(|file| (key(&file), file)));
         // While a transcript is being compressed it is there twice, and the plain one sorts first.
         self.files.dedup_by_key(|(key, _)| *key);

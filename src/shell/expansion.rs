@@ -97,7 +97,7 @@ impl Shell<'_> {
     fn parts(&mut self, raw: &str) -> Vec<Part> {
         let literal = |text: &str, globs| vec![Part { text: text.into(), splits: false, globs }];
         let is_plain = |text: &str| !text.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'\\' | b'$' | b'`' | b'~'));
-        let within = |quote| raw.strip_prefix(quote)?.strip_suffix(quote);
+        let within = |quote| raw.strip_circumfix(quote, quote);
         // The parser's word cache is behind one lock, and most words need no parser.
         if is_plain(raw) {
             return literal(raw, true);

@@ -255,7 +255,7 @@ impl Shell<'_> {
         };
         for source in &arguments.operands {
             if !is_folder(self, source) {
-                self.touch_each(Kind::Input, Some(*source).filter(|_| !is_move));
+                self.touch_each(Kind::Input, (!is_move).then_some(*source));
                 let into_folder = named_folder.is_some() || is_folder(self, target);
                 self.touch(
                     Kind::Edit,

@@ -63,11 +63,12 @@ impl<'a> Names<'a> {
             text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | ':') && !c.is_lowercase())
         {
             let word = run.trim_matches([':', '-', '_']);
-            if self.0.contains_key(word) {
-                let at = word.as_ptr() as usize - text.as_ptr() as usize;
+            if self.0.contains_key(word)
+                && let Some(place) = text.substr_range(word)
+            {
                 let is_named = word.contains(['-', '_', ':'])
-                    || preloaded.contains(&at)
-                    || is_set_off(&text[..at], &text[at + word.len()..]);
+                    || preloaded.contains(&place.start)
+                    || is_set_off(&text[..place.start], &text[place.end..]);
                 found.extend(is_named.then_some(word));
             }
         }

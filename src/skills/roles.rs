@@ -199,7 +199,7 @@ fn is_test(lower_name: &str) -> bool {
 
 /// `SKILL.md` in another language, such as `SKILL.ko.md` or `SKILL_zh-CN.md`.
 fn is_translation(lower_name: &str) -> bool {
-    let tag = lower_name.strip_prefix("skill").and_then(|rest| rest.strip_suffix(".md")?.strip_prefix(['.', '_', '-']));
+    let tag = lower_name.strip_circumfix("skill", ".md").and_then(|rest| rest.strip_prefix(['.', '_', '-']));
     let language = tag.and_then(|tag| tag.split(['-', '_']).next());
     language.is_some_and(|code| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase()))
 }

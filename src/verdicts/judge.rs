@@ -197,6 +197,8 @@ impl<'a> Judge<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::super::evidence::{Activation, Loads, OnDisk, Sighting};
     use super::*;
     use crate::words::Verdict::{self, *};
@@ -249,7 +251,7 @@ mod tests {
     fn chances_start_when_the_file_appeared() {
         let mut evidence = kit(&["a.md"], &[(MANIFEST, LinkKind::Points, "a.md")]);
         evidence.sightings[1].since = 2;
-        assert!(matches!(judge(&evidence, 3)[1].reason, Reason::TooFewChances { chances: 2, needed: 3, .. }));
+        assert_matches!(judge(&evidence, 3)[1].reason, Reason::TooFewChances { chances: 2, needed: 3, .. });
     }
 
     #[test]
@@ -259,7 +261,7 @@ mod tests {
         links.extend(files.map(|file| ("r/**", LinkKind::Includes, file)));
         assert_eq!(verdicts(&kit(&files, &links)), [Ignored; 3]);
         links.push((MANIFEST, LinkKind::Points, "r/b.md"));
-        assert!(matches!(judge(&kit(&files, &links), 3)[3].reason, Reason::OnlyItsFolderIsNamed(_)));
+        assert_matches!(judge(&kit(&files, &links), 3)[3].reason, Reason::OnlyItsFolderIsNamed(_));
         links.push(("r/a.md", LinkKind::Needs, "r/**"));
         assert_eq!(verdicts(&kit(&files, &links)), [Ignored; 3]);
     }

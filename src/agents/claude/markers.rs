@@ -58,7 +58,7 @@ fn at_call(filter: &SkillPathFilter, text: &[u8], at: usize) -> Glance {
 /// The path of a call whose input follows its name and starts as the client writes it.
 fn absolute_file_path(after_name: &[u8]) -> Option<&str> {
     let input = after_name.strip_prefix(br#","input":{"#)?;
-    let input = input.strip_prefix(br#""replace_all":false,"#).unwrap_or(input);
+    let input = input.trim_prefix(br#""replace_all":false,"#);
     let (path, _) = value_after(input).filter(|_| input.starts_with(br#""file_path""#))?;
     simdutf8::basic::from_utf8(path).ok().filter(|path| paths::is_absolute(path) && !path.ends_with('\\'))
 }

@@ -24,7 +24,7 @@ fn as_glob(word: &str) -> Option<String> {
         Regex::new(r"(?:\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$[a-z0-9_]+|%[0-9]*[sd]|\*)+").unwrap()
     });
     let word = word.trim_end_matches('.');
-    let word = word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
+    let word = word.strip_circumfix("**", "**").unwrap_or(word);
     let parts = word.split('/').map(|part| if part == "**" { part.into() } else { PLACEHOLDER.replace_all(part, "*") });
     let parts: Vec<_> = parts.skip_while(|part| matches!(&**part, "" | "." | ".." | "*" | "**" | "@*")).collect();
     let glob = parts.join("/").trim_end_matches('/').to_owned();

@@ -72,9 +72,11 @@ fn hits_of_words(index: &Index, source: &Source, text: &str, is_tried: impl Fn(&
         unresolved_names: Vec::new(),
     };
     path_words::each(&lower, source.style, |word| {
-        if word.text.len() <= MAX_WORD_BYTES && is_tried(&resolver, word.text) {
-            let written = &text[word.text.as_ptr().addr() - lower.as_ptr().addr()..][..word.text.len()];
-            resolver.take(&Mention::new(word, written, source.style));
+        if word.text.len() <= MAX_WORD_BYTES
+            && is_tried(&resolver, word.text)
+            && let Some(place) = lower.substr_range(word.text)
+        {
+            resolver.take(&Mention::new(word, &text[place], source.style));
         }
     });
     if let Some(own) = source.skill.filter(|own| source.style.is_prose() && index.skills[*own].files.len() > 1) {

@@ -203,7 +203,7 @@ impl<'a> About<'a> {
         let name = if file_kinds::is_script(self.file) { stem } else { self.number(stems::whole_name_of(self.file)) };
         // The checkout's readmes may mean another skill's file, unless they spell its path or its name is unusual.
         let path = self.number(stems::path_of(self.skill, self.file));
-        let whole_name = Some(self.number(stems::whole_name_of(self.file))).filter(|_| self.has_unusual_name());
+        let whole_name = self.has_unusual_name().then(|| self.number(stems::whole_name_of(self.file)));
         let in_own_readme = self.own.and_then(|seen| seen.commands.get(&name)).cloned();
         in_own_readme
             .or_else(|| self.anywhere(|seen| seen.commands.get(&path).or_else(|| seen.commands.get(&whole_name?))))
