@@ -46,6 +46,11 @@ impl Repair {
         self.sound.entries.len()
     }
 
+    /// Whether anything in the file shows that it was a history.
+    pub fn found_any_record(&self) -> bool {
+        self.sound != Contents::default()
+    }
+
     /// Unknown if the record that counts the others is lost.
     pub fn lost_records(&self) -> Option<u64> {
         let (stated, sound) = (self.sound.ledger.record_count, self.sound.entries.len() + self.sound.skills.len());

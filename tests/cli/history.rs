@@ -105,8 +105,17 @@ fn repair_keeps_every_sound_record() {
     fs::write(store(&home), bytes).unwrap();
     home.assert_fails("usage", "history repair");
     assert!(home.stdout("doctor").contains("repair"));
-    home.stdout("history repair --yes");
+    assert!(home.stdout("history repair --yes").contains("backup"));
     assert_eq!(home.rows("usage", "activations"), ["4"]);
+    assert!(home.stdout("history").contains("may have lost sessions"));
+}
+
+#[test]
+fn repair_leaves_alone_a_file_that_is_no_history() {
+    let home = Home::new();
+    let file = home.write("notes.json", "{}");
+    home.assert_fails(&format!("history repair \"{file}\" --yes"), "no record of a history");
+    assert_eq!(home.read("notes.json"), "{}");
 }
 
 #[test]

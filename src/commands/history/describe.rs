@@ -32,6 +32,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<()> {
     scan.gathered.save().err().iter().for_each(notices::about_unsaved);
     let (inventory, calendar) = (&scan.gathered.inventory, scan.assumptions.calendar);
     let (locations, mut page, mut rows) = (inventory.locations(), Page::new(console.width), Vec::new());
+    let others: Vec<String> = history::other_histories(locations).iter().map(|path| paths::of(path)).collect();
     let stores = scan.gathered.sources.iter().filter_map(|source| Some((source, source.store.as_ref()?)));
     for (source, store) in stores.filter(|(_, store)| store.exists()) {
         let transcripts: Vec<_> = source.transcripts().collect();
@@ -86,7 +87,10 @@ pub fn run(options: &Options, console: &mut Console) -> Result<()> {
                 ),
             );
         }
-        if gaps.is_empty() {
+        let stem = kept.path.trim_suffix("sqlite");
+        if others.iter().any(|other| other.starts_with(stem) && other.ends_with(".damaged")) {
+            page.indented(WARNING, "  ", "It was repaired, and may have lost sessions");
+        } else if gaps.is_empty() {
             page.indented(PLAIN, "  ", "No gaps since the first sync");
         }
         if source.has_forgotten() {
@@ -100,7 +104,6 @@ pub fn run(options: &Options, console: &mut Console) -> Result<()> {
             locations.data.display()
         ));
     }
-    let others: Vec<String> = history::other_histories(locations).iter().map(|path| paths::of(path)).collect();
     for other in &others {
         let what = if other.ends_with(".damaged") {
             "was set aside by `history repair`"

@@ -84,7 +84,8 @@ fn repair(file: Option<&Path>, is_confirmed: bool, console: &mut Console) -> Res
         named.as_ref().is_none_or(Store::exists),
         "there is no such file; `skillstats history` lists the histories"
     );
-    let stores = named.map_or_else(|| history::own_stores(&locations), |store| vec![store]);
+    let own = history::own_stores(&locations);
+    let stores = named.map_or_else(|| own.clone(), |store| vec![store]);
     let repairs: Vec<Repair> =
         stores.into_iter().filter_map(|store| Repair::plan(store).transpose()).collect::<Result<_>>()?;
     if repairs.is_empty() {
@@ -92,6 +93,10 @@ fn repair(file: Option<&Path>, is_confirmed: bool, console: &mut Console) -> Res
     }
     for repair in repairs {
         let (path, sound) = (repair.store.path.display(), phrase::count(repair.sound_transcripts(), "transcript"));
+        ensure!(
+            repair.found_any_record() || own.iter().any(|store| store.path == repair.store.path),
+            "{path} holds no record of a history, and has not been changed. `skillstats history` lists the histories"
+        );
         if !is_confirmed
             && !console::confirm(&format!(
                 "{path} is damaged: {}. Set it aside, and keep the {sound} whose records are sound?",
@@ -107,6 +112,15 @@ fn repair(file: Option<&Path>, is_confirmed: bool, console: &mut Console) -> Res
         console.line(&format!(
             "Repaired {path}: kept {sound}, and lost {lost}. Transcripts still on disk will be read again."
         ))?;
+        if repair.lost_records() != Some(0) {
+            console.line(
+                "A use in a deleted transcript may no longer be known, so read `tidy`'s next plan with care. \
+                 `skillstats history import FILE` takes it back from a backup.",
+            )?;
+        }
+        if repair.lost_records().is_none() {
+            console.line("If you had run `skillstats history forget`, run it again: its record is lost too.")?;
+        }
         console.line(&format!("The damaged file is now {}.", aside.display()))?;
     }
     Ok(())
