@@ -58,8 +58,13 @@ impl SkillSearch {
         let is_plugin = depth == 1
             && folder.entries.iter().any(|entry| entry.name.starts_with('.') && entry.name.ends_with("-plugin"));
         found.extend(is_plugin.then(|| Found::Plugin(folder.path.clone())));
-        if depth >= self.least && folder.has(MANIFEST) {
-            found.push(Found::Skill(folder.path.clone()));
+        if depth >= self.least
+            && let Some(manifest) = folder.entries.iter().find(|entry| entry.name == MANIFEST)
+        {
+            found.push(match manifest.kind {
+                Some(_) => Found::Skill(folder.path.clone()),
+                None => Found::Stray(Stray { path: folder.path_of(manifest), kind: StrayKind::BrokenLink }),
+            });
             // A repository may be a skill and hold more of them.
             let may_hold_more = self.finds_nested || (self.is_named && folder.has("skills"));
             if !may_hold_more {

@@ -201,3 +201,16 @@ fn a_plugin_that_picks_its_skills_may_leave_others_out() {
     );
     assert_eq!(home.rows("lint kit", "rule"), [""; 0]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_manifest_that_is_a_broken_link_is_an_error_and_its_files_stay() {
+    let home = Home::new();
+    let folder = home.skill("kit", "", &[("old-draft.md", "")]);
+    std::fs::remove_file(format!("{folder}/SKILL.md")).unwrap();
+    home.link(".claude/skills/kit/SKILL.md", &home.path("gone/SKILL.md"));
+    for line in ["lint", "lint ../.claude/skills", "lint ../.claude/skills/kit"] {
+        assert_eq!(home.rows(line, "skill rule severity"), ["kit broken-symlink error"], "{line}");
+    }
+    assert!(home.rows("tidy", "target").is_empty());
+}
