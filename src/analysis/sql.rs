@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use foldhash::HashSet;
 use polars::prelude::PolarsError;
 use regex::Regex;
-use sqlparser::ast::{Expr, ObjectName, Query, Select, SelectItem, SetExpr, Visit, Visitor};
+use sqlparser::ast::{Expr, ObjectName, Query, Select, SelectItem, SetExpr, Statement, Visit, Visitor};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
@@ -117,9 +117,16 @@ impl Needs {
             .with_tokens_with_locations(tokens)
             .parse_statements()
             .map_err(|error| failure(&error.to_string()))?;
+        let only_asks = |statement: &Statement| {
+            matches!(statement, Statement::Query(_) | Statement::Explain { .. } | Statement::ShowTables { .. })
+        };
+        ensure!(
+            statements.iter().all(only_asks),
+            "a query can only read. Use SELECT, or `skillstats history forget` to remove events"
+        );
         let mut names = Names { takes_all, ..Names::default() };
         let _ = statements.visit(&mut names);
-        names.takes_all |= !statements.iter().all(|statement| matches!(statement, sqlparser::ast::Statement::Query(_)));
+        names.takes_all |= !statements.iter().all(|statement| matches!(statement, Statement::Query(_)));
         let tables = || Table::ALL.into_iter().filter(|table| names.tables.contains(table.as_str()));
         let may_mean = |table: Table, column: &str| {
             let is_another = |owner: &str| owner != table.as_str() && tables().any(|other| other.as_str() == owner);
@@ -146,6 +153,8 @@ pub fn explain(error: &PolarsError, sql: &str, needs: &Needs) -> anyhow::Error {
         let known = needs.0.iter().flat_map(|(table, _)| table.columns()).map(|column| column.name);
         let quotes = if sql.contains(&format!("\"{named}\"")) { " Text goes in single quotes." } else { "" };
         anyhow!("there is no column `{named}`.{}{quotes} {help}", phrase::suggestion(named, known))
+    } else if message.starts_with("duplicate: ") {
+        anyhow!("two columns of the answer would be called `{named}`. Name each with AS")
     } else if message.starts_with("relation ") {
         anyhow!("there is no table `{named}`.{} {help}", phrase::suggestion(named, Table::ALL.map(Table::as_str)))
     } else {

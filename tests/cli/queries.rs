@@ -48,5 +48,7 @@ fn every_shipped_query_gives_the_right_values() {
     assert_eq!(home.rows("query 'select count(*) as n from events' --since 2025-12-11", "n"), ["2"]);
     home.assert_fails("query 'SELECT skil FROM events'", "no column `skil`. Did you mean `skill`");
     home.assert_fails("query 'SELECT 1 FROM event'", "no table `event`");
+    home.assert_fails("query 'SELECT skill, min(time), max(time) FROM events GROUP BY skill'", "with AS");
+    home.assert_fails("query 'DELETE FROM events'", "can only read");
     home.assert_fails("query 'SELEC x'", "SELEC");
 }
