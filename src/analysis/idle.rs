@@ -15,6 +15,7 @@ use crate::agents::AgentSet;
 use crate::calendar::Timestamp;
 use crate::events::Session;
 use crate::paths;
+use crate::skills::SkillId;
 use crate::words::Scope;
 
 /// Whether a session's agent and project are such that it can have had a skill.
@@ -83,8 +84,11 @@ impl Dataset<'_> {
         }
         let relied_on = self.reliance(&never_used.iter().map(|row| &row.skill_id).collect::<Vec<_>>(), &used)?;
         let (chances, needed) = (self.chances(&listed)?, self.assumptions().min_sessions);
+        let former_names = names_of_gone_skills(&usage);
+        let may_have_moved = |row: &CostRow| former_names.contains(row.skill.as_str());
         let is_wanted = |row: &&CostRow| {
             used.contains(&*row.skill_id)
+                || may_have_moved(row)
                 || relied_on.contains_key(&row.skill_id)
                 || chances.get(&*row.skill_id).is_some_and(|count| *count < needed)
         };
@@ -93,6 +97,9 @@ impl Dataset<'_> {
             let (chances, relied_on_by) = (chances[&*row.skill_id], relied_on.get(&row.skill_id).cloned());
             let (fate, advice) = match (&relied_on_by, self.gaps.affecting(row.agents)) {
                 (Some(source), _) => (Fate::ReliedOn, format!("keep it: relied on by {source}")),
+                _ if may_have_moved(row) => {
+                    (Fate::TooEarly, "keep it: a skill of this name was used, in a folder that is gone".into())
+                }
                 _ if chances < needed => {
                     (Fate::TooEarly, format!("too early to judge: {chances} of {needed} sessions"))
                 }
@@ -132,6 +139,13 @@ impl Dataset<'_> {
         });
         Ok(unused)
     }
+}
+
+/// Of those that were used. A skill gets another id when it moves, or its history is imported into another home.
+fn names_of_gone_skills(usage: &[UsageRow]) -> HashSet<&str> {
+    let had_a_folder =
+        |row: &&UsageRow| row.scope != Scope::Bundled.as_str() && !SkillId::from(&*row.skill_id).is_untraced();
+    usage.iter().filter(|row| row.is_used() && !row.installed).filter(had_a_folder).map(|row| &*row.skill).collect()
 }
 
 fn advise_on_idle(skill: &CostRow, wanted_plugins: &HashSet<&String>) -> (Fate, String) {
