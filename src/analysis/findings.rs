@@ -28,9 +28,10 @@ fn about_errors(group: &ErrorGroup) -> Option<(String, &'static str)> {
         (ErrorClass::NoModule, Some(module)) => (format!("the module {module} was missing"), "say how to install it"),
         (ErrorClass::NoModule, None) => ("a module was missing".into(), "say how to install it"),
         (ErrorClass::Usage, _) => (format!("{} refused its arguments", subject("a program")), "show a call that works"),
-        (ErrorClass::NoFile, Some(script)) => {
-            (format!("{script} did not find a file"), "say which folder to run it from, and what it needs")
-        }
+        (ErrorClass::NoFile, Some(script)) => (
+            format!("{script} or a file that it needs was not found"),
+            "check its path, and say which folder to run it from",
+        ),
         (ErrorClass::NoFile, None) => ("a file was not found".into(), "check the paths that the skill gives"),
         (ErrorClass::Denied, _) => {
             (format!("{} was denied", subject("a call")), "list what the skill needs under allowed-tools")

@@ -23,6 +23,9 @@ pub struct ListingCost {
     /// Whose it is, with exports.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub machine: Option<String>,
+    /// Whose it is, if this machine has several agents that list skills.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Agent>,
     /// Unknown if the agent has none, or no session shows which model it runs.
     pub budget: Option<u64>,
     /// The budget if it is known, and otherwise that of the largest model.
@@ -61,14 +64,14 @@ impl Dataset<'_> {
         for agent in agents.filter(|_| self.tables.exports.is_none()) {
             let any_skill = Filter { agent: Some(agent), skills: None, ..filter.clone() };
             let recorded = self.last_listing(&any_skill);
-            listings.push(self.sum_up(
-                agent,
-                self.listed_here(agent, rows, &recorded),
-                &any_skill,
-                recorded.values().sum(),
-            )?);
+            let listed = self.listed_here(agent, rows, &recorded);
+            let cost = self.sum_up(agent, listed, &any_skill, recorded.values().sum())?;
+            listings.push(ListingCost { agent: Some(agent), ..cost });
         }
-        Ok(listings.into_iter().rev().max_by_key(|cost| (cost.is_over_budget(), cost.tokens)).unwrap_or_default())
+        let are_several = listings.iter().filter(|cost| cost.tokens > 0).count() > 1;
+        let longest =
+            listings.into_iter().rev().max_by_key(|cost| (cost.is_over_budget(), cost.tokens)).unwrap_or_default();
+        Ok(ListingCost { agent: longest.agent.filter(|_| are_several), ..longest })
     }
 
     /// The characters that each skill took in the session here that was last offered any.

@@ -10,6 +10,7 @@ use crate::locations::Locations;
 use crate::render::formats::Format;
 use crate::render::terminal::{BOLD, Page};
 use crate::skills::Inventory;
+use crate::tidy::Standing;
 use crate::{paths, phrase};
 
 /// Find what stops a skill from loading or working
@@ -63,7 +64,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
             "exports hold no text to check; add --skills with the skills' folder"
         );
         return workspace::with(options, |workspace| {
-            check(&workspace.dataset, &workspace.filter, arguments, options, console)
+            check(&workspace.dataset, &workspace.filter, &workspace.standings(options), arguments, options, console)
         });
     }
     let mut inventory = Inventory::empty(&Locations::from_environment()?);
@@ -86,6 +87,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     check(
         &dataset,
         &Filter { skills: selection::skills(&dataset, &options.skill)?, ..Filter::default() },
+        &[],
         arguments,
         options,
         console,
@@ -95,15 +97,22 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
 fn check(
     dataset: &Dataset,
     filter: &Filter,
+    tidied: &[Standing],
     arguments: &Arguments,
     options: &Options,
     console: &mut Console,
 ) -> Result<Status> {
-    let linted = lint::lint(
+    let mut linted = lint::lint(
         dataset,
         filter,
         &Settings { profile: arguments.profile, ignored: &arguments.ignore, is_inventory: arguments.paths.is_empty() },
     )?;
+    for finding in linted.findings.iter_mut().filter(|finding| finding.rule == "missing-file") {
+        // A new file in its place would stop the old one from coming back.
+        if let Some(change) = tidied.iter().find(|change| change.has_put_away(&finding.skill_id, &finding.file)) {
+            finding.cure = format!("it was put away; `{}` brings it back", change.undo);
+        }
+    }
     let (findings, locations) = (&linted.findings, dataset.inventory().locations());
     if linted.scores.skills.is_empty() {
         console::note("no skill is installed; give the path of one to check");

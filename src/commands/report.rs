@@ -102,12 +102,8 @@ fn assemble(workspace: &Workspace, period: Period, keeps_paths: bool, options: &
         files: files.len(),
         bytes: files.iter().filter_map(|step| step.bytes).sum(),
         switches: switches.iter().map(|step| step.skill_count()).sum(),
-        tokens: switches.iter().filter_map(|step| step.tokens).sum(),
-        missed: workspace
-            .standings(options)
-            .into_iter()
-            .filter_map(|standing| Some((standing.alert()?, standing.undo)))
-            .collect(),
+        tokens: Step::tokens_a_session(&switches),
+        missed: workspace.standings(options).into_iter().filter(|standing| standing.wanted > 0).collect(),
     };
     Ok(Report {
         digest: dataset.digest(period, &workspace.filter, keeps_paths)?,

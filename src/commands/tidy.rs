@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Carry out the plan, after asking. Nothing is deleted
     #[arg(long, group = "mode")]
     apply: bool,
-    /// Restore everything, or one target, or all that was done to one skill
+    /// Restore everything, or one target of --list. A skill's name that is no target means all its files
     #[arg(long, group = "mode", value_name = "TARGET", num_args = 0..=1)]
     undo: Option<Option<String>>,
     /// Show what is put away or hidden, and the tokens saved so far

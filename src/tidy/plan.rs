@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::change::{Action, Before, Deed, Moved, Named, Switched};
-use crate::agents::AgentSet;
 use crate::agents::client::{Problems, Standing, Switch};
+use crate::agents::{Agent, AgentSet};
 use crate::analysis::unused::{Fate, UnusedSkill};
 use crate::analysis::usage::Labels;
 use crate::analysis::{Dataset, Filter};
@@ -63,6 +63,17 @@ impl Default for Step {
 impl Step {
     pub fn skill_count(&self) -> usize {
         self.skills.len()
+    }
+
+    /// The most that these save in a session of any one agent.
+    pub fn tokens_a_session(steps: &[&Self]) -> u64 {
+        let saved_for = |agent| steps.iter().filter(|step| step.affects(agent)).filter_map(|step| step.tokens).sum();
+        Agent::all().map(saved_for).max().unwrap_or(0)
+    }
+
+    fn affects(&self, agent: Agent) -> bool {
+        let is_for_agent = |deed: &Deed| matches!(deed, Deed::Switched(switched) if switched.agents.allows(agent));
+        self.deeds.is_empty() || self.deeds.iter().any(is_for_agent)
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

@@ -47,17 +47,25 @@ impl Default for Standing {
 }
 
 impl Standing {
-    /// What to tell the user, if it was missed.
+    pub fn has_put_away(&self, skill_id: &str, file: &str) -> bool {
+        self.action == Action::PutAway
+            && self.skill_ids.iter().any(|id| id == skill_id)
+            && crate::paths::ends_with(&self.target, file)
+    }
+
+    /// What to tell the user if it was missed, with the cure.
     pub fn alert(&self) -> Option<String> {
+        Some(format!("{}. `{}` brings it back", self.how_missed()?, self.undo))
+    }
+
+    pub fn how_missed(&self) -> Option<String> {
         let (done, missed) = match self.action {
             Action::PutAway => ("put away", "looked for"),
             Action::Hide => ("hidden", "asked for"),
             Action::DisablePlugin => ("disabled", "asked for"),
         };
         let times = phrase::count(self.wanted, "time");
-        (self.wanted > 0).then(|| {
-            format!("{} has been {missed} {times} since it was {done}. `{}` brings it back", self.target, self.undo)
-        })
+        (self.wanted > 0).then(|| format!("{} has been {missed} {times} since it was {done}", self.target))
     }
 }
 

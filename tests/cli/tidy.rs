@@ -64,7 +64,7 @@ fn a_later_session_that_misses_a_file_is_reported_with_the_cure() {
     let mut session = home.recorder("2025-12-10");
     session.time = skillstats::calendar::now();
     home.save(session.refused("Read", json!({"file_path": format!("{folder}/old-draft.md")}), "File does not exist."));
-    for text in [home.stderr("usage"), home.stderr("tidy"), home.stdout("report -o -")] {
+    for text in [home.stderr("usage"), home.stderr("tidy"), home.stdout("report -o -"), home.stdout("lint")] {
         assert!(
             text.split_whitespace().collect::<Vec<_>>().join(" ").contains("skillstats tidy --undo kit/old-draft.md"),
             "{text}"
@@ -132,4 +132,18 @@ proptest! {
         prop_assert_eq!(home.snapshot(".claude/skills"), before);
         prop_assert_eq!(home.read(".claude/settings.json"), settings);
     }
+}
+
+#[test]
+fn a_skill_that_was_used_before_it_moved_is_not_hidden() {
+    let home = Home::new();
+    home.used(&home.skill_in("tools/daily", "", &[]), 1, &[]);
+    home.stdout("sync");
+    std::fs::remove_dir_all(home.path("tools")).unwrap();
+    for name in ["daily", "idle"] {
+        home.skill(name, "", &[]);
+    }
+    home.offered(&["daily", "idle"], 10);
+    assert_eq!(home.rows("tidy", "target"), ["idle"]);
+    assert!(home.stdout("dead").contains("a skill of this name was used"));
 }

@@ -73,6 +73,10 @@ impl Point {
         Self { tag, subject: printable(subject).into(), detail: printable(detail).into(), ..Self::default() }
     }
 
+    pub fn with_command(self, command: String, anchor: Option<String>) -> Self {
+        Self { command: Some(printable(&command).into()), anchor, ..self }
+    }
+
     pub fn shown_at(self, anchor: Option<String>) -> Self {
         Self { anchor, ..self }
     }

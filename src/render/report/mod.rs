@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::digest::{Digest, Period};
 use crate::calendar::rfc3339;
+use crate::tidy::Standing;
 
 /// All that a report rests on.
 pub struct Report {
@@ -46,8 +47,8 @@ pub struct Tidying {
     /// The skills that would leave the listing.
     pub switches: usize,
     pub tokens: u64,
-    /// Each in words, with the command that undoes it.
-    pub missed: Vec<(String, String)>,
+    /// The changes that a later session ran into.
+    pub missed: Vec<Standing>,
 }
 
 /// What was asked for and read, in words that are safe to send.
@@ -78,7 +79,7 @@ pub fn json(report: &Report) -> Value {
         "changes": digest.changes,
         "skills": digest.skills,
         "dead": digest.dead.rows,
-        "missed": report.tidying.missed.iter().map(|(alert, _)| alert).collect::<Vec<_>>(),
+        "missed": report.tidying.missed.iter().filter_map(Standing::alert).collect::<Vec<_>>(),
         "unused_skills": digest.dead.unused_skills,
         "cost": digest.cost.rows,
         "cost_totals": digest.cost.totals,

@@ -7,6 +7,7 @@ use crate::calendar::DAY;
 use crate::phrase::{self, count, number};
 use crate::render::terminal::cost::listing_in_words;
 use crate::render::worth_showing;
+use crate::tidy::Standing;
 
 const ENOUGH_OF_A_KIND: usize = 4;
 
@@ -115,8 +116,11 @@ fn figures<'a>(digest: &Digest) -> Block<'a> {
 }
 
 fn changes(Report { digest, tidying, .. }: &Report) -> Vec<Block<'_>> {
-    let mut points: Vec<Point> =
-        tidying.missed.iter().map(|(alert, _)| Point::new("missed", "", &format!("{alert}."))).collect();
+    let missed = |standing: &Standing| {
+        let point = Point::new("missed", "", &format!("{}.", standing.how_missed()?));
+        Some(point.with_command(standing.undo.clone(), None))
+    };
+    let mut points: Vec<Point> = tidying.missed.iter().filter_map(missed).collect();
     for alike in digest.changes.chunk_by(|a, b| a.kind == b.kind) {
         let (tag, (shown, rest)) =
             (alike[0].kind.as_str(), alike.split_at(worth_showing(alike.len(), ENOUGH_OF_A_KIND)));

@@ -6,7 +6,6 @@ use super::{Report, Tidying, outline};
 use crate::analysis::digest::SkillDigest;
 use crate::analysis::files::FileRow;
 use crate::phrase::{self, count, rounded};
-use crate::render::escape::printable;
 use crate::render::terminal::cost::listing_in_words;
 use crate::words::Verdict;
 
@@ -19,12 +18,6 @@ pub fn most_harmful(report: &Report) -> Vec<Point> {
     let kinds =
         [missed, failing_script, lint_errors, episode_errors, unusual_cost, tidy_plan, missing_file, other_dead];
     kinds.iter().filter_map(|kind| kind(report)).take(MOST).collect()
-}
-
-impl Point {
-    fn with_command(self, command: String, anchor: Option<String>) -> Self {
-        Self { command: Some(printable(&command).into()), anchor, ..self }
-    }
 }
 
 impl Report {
@@ -41,7 +34,7 @@ impl Report {
     }
 
     /// The file that ranks highest among those that have a rank, and how many others have one.
-    fn worst_file(&self, rank: fn(&FileRow) -> Option<u64>) -> Option<(&SkillDigest, &FileRow, usize)> {
+    fn worst_file(&self, rank: impl Fn(&FileRow) -> Option<u64>) -> Option<(&SkillDigest, &FileRow, usize)> {
         let files = self.digest.skills.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)));
         let ranked: Vec<_> = files.filter(|(_, file)| rank(file).is_some()).collect();
         ranked.iter().rev().max_by_key(|(_, file)| rank(file)).map(|(skill, file)| (*skill, *file, ranked.len() - 1))
@@ -53,9 +46,10 @@ fn and_more(others: usize, noun: &str) -> String {
 }
 
 fn missed(report: &Report) -> Option<Point> {
-    let ((alert, undo), others) = report.tidying.missed.split_first()?;
-    let point = Point::new("missed", "Undo a change:", &format!("{alert}.{}", and_more(others.len(), "other change")));
-    Some(point.with_command(undo.clone(), Some(outline::CHANGES.into())))
+    let (first, others) = report.tidying.missed.split_first()?;
+    let detail = format!("{}.{}", first.how_missed()?, and_more(others.len(), "other change"));
+    let point = Point::new("missed", "Undo a change:", &detail);
+    Some(point.with_command(first.undo.clone(), Some(outline::CHANGES.into())))
 }
 
 fn failing_script(report: &Report) -> Option<Point> {
@@ -69,7 +63,10 @@ fn failing_script(report: &Report) -> Option<Point> {
 }
 
 fn missing_file(report: &Report) -> Option<Point> {
-    let (skill, file, others) = report.worst_file(|file| file.is_missed().then_some(file.missing))?;
+    let is_put_away =
+        |file: &FileRow| report.tidying.missed.iter().any(|change| change.has_put_away(&file.skill_id, &file.file));
+    let (skill, file, others) =
+        report.worst_file(|file| (file.is_missed() && !is_put_away(file)).then_some(file.missing))?;
     let times = count(file.missing, "time");
     let detail = format!("{} was looked for {times} and is not there.{}", file.file, and_more(others, "other file"));
     let point = Point::new("missing", &format!("Add a file to {}:", skill.skill), &detail);

@@ -11,8 +11,8 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
     if listing.tokens == 0 {
         return "No listing was recorded, and no installed skill is in one.".into();
     }
-    let whose =
-        listing.machine.as_ref().map_or("The listing".into(), |machine| format!("The longest listing, {machine}'s,"));
+    let owner = listing.machine.as_deref().or(listing.agent.map(|agent| agent.facts().title));
+    let whose = owner.map_or("The listing".into(), |owner| format!("The longest listing, {owner}'s,"));
     let mut words = format!("{whose} takes ~{} tokens in a session", phrase::number(listing.tokens));
     words += &match listing.budget {
         Some(budget) => format!(
@@ -44,7 +44,9 @@ pub fn listing_in_words(listing: &ListingCost) -> String {
 }
 
 pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
-    let mut page = view.page(&format!("Skills took ~{} tokens of context", phrase::rounded(cost.totals.total)));
+    let is_partial = cost.rows.iter().any(|row| row.listing_total.is_none());
+    let caveat = if is_partial { ", apart from unrecorded listings" } else { "" };
+    let mut page = view.page(&format!("Skills took ~{} tokens of context{caveat}", phrase::rounded(cost.totals.total)));
     let grid = Grid::default()
         .text("skill")
         .number("listing each")
@@ -64,6 +66,11 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
     let shown = view.shown(cost.rows.len(), ENOUGH);
     let total = |tokens: u64| if tokens == 0 { tally(0) } else { estimate(Some(tokens)) };
     let faint = |text: String| Cell::styled(DIM, text);
+    // With the listing unknown and nothing else to count, the sum is unknown too.
+    let overall = |tokens: u64, listing: Option<u64>| match (tokens, listing) {
+        (0, None) => faint("?".into()),
+        _ => Cell::styled(BOLD, phrase::rounded(tokens)),
+    };
     for row in &cost.rows[..shown] {
         grid.row([
             Cell::styled(if row.unused { DIM } else { PLAIN }, view.labels.of(&row.skill_id, &row.skill)),
@@ -74,7 +81,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
             faint(format!("×{}", phrase::number(row.activations))),
             total(row.body_total),
             total(row.resource_total),
-            Cell::styled(BOLD, phrase::rounded(row.total)),
+            overall(row.total, row.listing_total),
             estimate(row.median_output_tokens.map(|tokens| tokens.round() as u64)),
         ]);
     }
@@ -92,7 +99,7 @@ pub fn render(cost: &Cost, chars_per_token: f64, view: &View) -> Page {
         none(),
         sum(totals.bodies),
         sum(totals.resources),
-        sum(totals.total),
+        overall(totals.total, totals.listing),
     ]);
     page.whole_grid(&grid);
     page.blank();

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Cell, DIM, Grid, PLAIN, Page, View, WARNING};
+use super::{Cell, DIM, Grid, PLAIN, Page, View, WARNING, short_session};
 use crate::analysis::Answer;
 use crate::words::{Context, Kind, Outcome};
 use crate::{calendar, phrase};
@@ -42,7 +42,7 @@ pub fn render(events: &Answer, view: &View) -> Result<Page> {
                 row.outcome.as_str(),
             ),
             Cell::styled(DIM, row.context.as_str()),
-            Cell::styled(DIM, row.session.chars().take(8).collect::<String>()),
+            short_session(&row.session),
         ]);
     }
     if total > 0 {

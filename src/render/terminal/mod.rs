@@ -113,3 +113,9 @@ fn bar(share: Option<f64>, style: Style) -> Cell {
     };
     Cell::styled(if filled == 0 { DIM } else { style }, "█".repeat(filled) + &"·".repeat(LENGTH - filled))
 }
+
+/// The end of a session's id. Several agents start theirs with the time, which many sessions share.
+fn short_session(id: &str) -> Cell {
+    let start = id.char_indices().nth_back(6).map_or(0, |(at, _)| at);
+    Cell::styled(DIM, if start == 0 { id.into() } else { format!("…{}", &id[start..]) })
+}

@@ -1,6 +1,6 @@
 //! What happens after a skill fires: for all skills, and for one.
 
-use super::{BOLD, Cell, DIM, Grid, Page, View, WARNING, estimate, tally};
+use super::{BOLD, Cell, DIM, Grid, Page, View, WARNING, estimate, short_session, tally};
 use crate::analysis::profile::ProfileRow;
 use crate::analysis::skill_profile::SkillProfile;
 use crate::locations::Locations;
@@ -155,7 +155,7 @@ fn add_slowest(page: &mut Page, profile: &SkillProfile, view: &View) {
             alarming(slow.errors),
             estimate(slow.output_tokens),
             slow.ended.as_str().into(),
-            Cell::styled(DIM, slow.session.chars().take(8).collect::<String>()),
+            short_session(&slow.session),
         ]);
     }
     if !profile.slowest.is_empty() {

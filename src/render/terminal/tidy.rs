@@ -14,10 +14,10 @@ pub fn in_words(steps: &[&Step], is_done: bool) -> String {
         (Action::Hide, ["hide", "hid"], "skill"),
         (Action::DisablePlugin, ["disable", "disabled"], "plugin"),
     ] {
-        let own: Vec<_> = steps.iter().filter(|step| step.action == action).collect();
+        let own: Vec<_> = steps.iter().copied().filter(|step| step.action == action).collect();
         let saving = match action {
             Action::PutAway => phrase::bytes(own.iter().filter_map(|step| step.bytes).sum()),
-            _ => format!("~{} tokens a session", phrase::number(own.iter().filter_map(|step| step.tokens).sum())),
+            _ => format!("~{} tokens a session", phrase::number(Step::tokens_a_session(&own))),
         };
         parts.extend(
             (!own.is_empty())
