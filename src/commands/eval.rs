@@ -77,6 +77,14 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     let folders = options.skills.iter().map(|folder| locations.absolute(folder)).collect();
     let subjects = Subjects::find(Inventory::discover(&locations), &cases, folders, &options.skill, own_files)?;
     subjects.stamp(&mut cases);
+    for case in &cases {
+        for file in subjects.forbidden_and_absent(case) {
+            console::warning(&format!(
+                "{} forbids `{file}`, which matches no file of its skill. Give the whole path in the skill, or a glob such as scripts/*",
+                case.name
+            ));
+        }
+    }
     let grade = |folder: &Path, variants: &[Variant]| {
         eval::grade(&cases, Path::new(&locations.absolute(folder)), variants, &subjects)
     };

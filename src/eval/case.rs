@@ -106,6 +106,13 @@ impl Case {
         format!("{:016x}", xxh3_64(self.prompt.as_bytes()))
     }
 
+    pub fn forbidden_files(&self) -> impl Iterator<Item = &glob::Pattern> {
+        self.checks.iter().filter_map(|check| match check {
+            Check::Loads { file, times, .. } if *times == NEVER => Some(file),
+            _ => None,
+        })
+    }
+
     /// The skills that its checks name.
     pub fn skills(&self) -> impl Iterator<Item = (&SkillPattern, &Times)> {
         self.checks

@@ -17,6 +17,10 @@ fn cell(graded: &Graded) -> Cell {
         let fired = phrase::some_of(&Vec::from_iter(&graded.fired), 2);
         text += &match graded.not_loaded.first().filter(|_| fired.is_empty()) {
             Some(skill) => format!(" ({skill} did not load)"),
+            // The right skills fired, so another check is at fault.
+            None if graded.triggers.iter().all(|(wanted, fired)| wanted == fired) => {
+                format!(" ({})", fit(graded.problems.first().map_or("", String::as_str), 40))
+            }
             None => format!(" ({} fired)", if fired.is_empty() { "none" } else { &fired }),
         };
     } else if graded.status == Status::Pass && graded.skipped_checks > 0 {

@@ -105,6 +105,23 @@ impl Subjects {
         available.iter().copied().filter(is_tested).collect()
     }
 
+    /// The paths that a case forbids and its skills do not have. Such a check cannot fail.
+    pub fn forbidden_and_absent<'c>(&self, case: &'c Case) -> Vec<&'c str> {
+        let mut forbidden: Vec<&glob::Pattern> = case.forbidden_files().collect();
+        let available = if forbidden.is_empty() { Vec::new() } else { self.available() };
+        let tested = self.of_case(case, &available);
+        let is_in_named_skill =
+            |file: &glob::Pattern, skill: &Subject| paths::below(file.as_str(), &skill.0.name).is_some();
+        forbidden.retain(|file| !tested.is_empty() && !available.iter().any(|skill| is_in_named_skill(file, skill)));
+        for (_, installed) in tested {
+            let entries = WalkDir::new(&installed.real_root).follow_links(true).into_iter().flatten();
+            for path in entries.filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path())) {
+                forbidden.retain(|file| !file.matches(paths::below(&path, &installed.real_root).unwrap_or_default()));
+            }
+        }
+        forbidden.into_iter().map(glob::Pattern::as_str).collect()
+    }
+
     /// Gives each case a hash of its skills as they are now.
     pub fn stamp(&self, cases: &mut [Case]) {
         let (available, mut hashes) = (self.available(), BTreeMap::new());

@@ -274,3 +274,17 @@ fn the_budget_is_shared_among_the_runs_under_way() {
     assert_eq!(result["variants"][0]["cost_usd"], 1.5);
     assert_eq!(home.read("shop/calls").matches("--max-budget-usd 0.5000").count(), 3);
 }
+
+#[test]
+fn a_failure_is_named_and_a_check_that_cannot_fail_gets_a_warning() {
+    let home = Home::new();
+    home.skill("pdf", "", &[("forms.md", "")]);
+    home.write("shop/runs/fill.0.jsonl", stream(Some("pdf"), "pdf"));
+    home.write(
+        "shop/cases.yaml",
+        "cases:\n- name: fill\n  prompt: x\n  activates: pdf\n  not_reads: [forms.md, froms.md]\n",
+    );
+    assert!(home.stdout("eval cases.yaml --runs runs").contains("fail (forms.md was read 1 time)"));
+    let warnings = home.stderr("eval cases.yaml --runs runs");
+    assert!(warnings.contains("`froms.md`") && !warnings.contains("`forms.md`"), "{warnings}");
+}
