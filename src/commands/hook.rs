@@ -91,6 +91,11 @@ fn detached(arguments: &[impl AsRef<OsStr>]) -> std::io::Result<Child> {
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> Result<Status> {
+    let exports = matches!(arguments.action, Some(Action::Install(Exporting { export: Some(_), .. })));
+    ensure!(
+        !(exports && options.has_filter()),
+        "the hook exports everything, and takes no filters. To share only a part, run `skillstats export` with them on a schedule"
+    );
     match arguments.action.clone().unwrap_or(Action::Status) {
         // The hook has nobody to tell of a failure, and the next sync makes up for it.
         Action::Run(exporting) => {

@@ -114,6 +114,14 @@ impl Options {
         Self { skill: self.skill.iter().chain(name).cloned().collect(), ..self.clone() }
     }
 
+    pub fn has_filter(&self) -> bool {
+        !self.skill.is_empty()
+            || !self.project.is_empty()
+            || self.agent.is_some()
+            || self.since.is_some()
+            || self.until.is_some()
+    }
+
     pub fn uses_history(&self) -> bool {
         !self.no_history && self.reads_this_machine()
     }

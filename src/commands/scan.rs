@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use tempfile::TempDir;
 
+use super::console;
 use super::options::Options;
 use super::progress::ScanBar;
 use crate::agents::client::Thoroughness;
@@ -73,8 +74,16 @@ impl Scan {
         let Gathered { inventory, memory, .. } = &self.gathered;
         let exports =
             (!self.export_folders.is_empty()).then(|| Exports::open(&self.export_folders, inventory)).transpose()?;
+        let mut gaps = self.gaps.clone();
+        for machine in exports.as_ref().map(Exports::incomplete_machines).transpose()?.unwrap_or_default() {
+            console::warning(&format!(
+                "the export of {machine} lacks some of its events, so counts are low and nothing is removable or idle. \
+                 Let the folder finish syncing, or export again on that machine"
+            ));
+            gaps.0.push((None, Obstacle::Unreadable(format!("the export of {machine}"))));
+        }
         let mut local = Local::new(inventory, self.gathered.transcripts(), memory, self.assumptions.calendar.now);
         local.present = self.gathered.sources.iter().flat_map(Source::present).collect();
-        Ok(Dataset::new(Tables::new(local, exports, self.assumptions), self.gaps.clone()))
+        Ok(Dataset::new(Tables::new(local, exports, self.assumptions), gaps))
     }
 }

@@ -116,13 +116,8 @@ fn choose(steps: Vec<Step>) -> Result<Vec<Step>> {
 /// This reads neither history nor transcripts, so it works when those are damaged or gone.
 fn undo(target: Option<&str>, options: &Options, console: &mut Console) -> Result<Status> {
     options.require_history("tidy --undo")?;
-    let has_filter = !options.skill.is_empty()
-        || !options.project.is_empty()
-        || options.agent.is_some()
-        || options.since.is_some()
-        || options.until.is_some();
     ensure!(
-        !has_filter,
+        !options.has_filter(),
         "`tidy --undo` takes no filters; name a target or a skill after it, or nothing to undo everything"
     );
     let journal = Journal::of(&Locations::from_environment()?);

@@ -100,3 +100,23 @@ fn each_machine_has_its_own_uses_files_and_listing() {
     );
     assert!(lead.stdout("report --from team --week 2025-W50 -o -").contains("two 3, one 1"));
 }
+
+#[test]
+fn a_used_skill_is_not_idle_in_a_filtered_or_incomplete_export() {
+    let home = Home::new();
+    let mut early = home.recorder("2025-10-01");
+    home.save(early.chosen("rare", &home.skill("rare", "", &[]), 300).reply("Done."));
+    home.used(&home.skill("daily", "", &[]), 1, &[]);
+    home.skill("idle", "", &[]);
+    home.offered(&["rare", "idle"], 10);
+    home.stdout("export recent --since 2025-11-01");
+    assert_eq!(home.rows("tidy --from recent", "target"), ["idle"]);
+    home.stdout("export whole --machine one");
+    assert_eq!(home.rows("tidy --from whole", "target"), ["idle"]);
+    for lost in ["shop/whole/v1/events/machine=one/month=2025-10", "shop/whole/v1/events"] {
+        fs::remove_dir_all(home.path(lost)).unwrap();
+        assert!(home.rows("tidy --from whole", "target").is_empty());
+        assert!(home.stderr("usage --from whole").contains("lacks some of its events"));
+    }
+    home.assert_fails("hook install --export whole --project shop", "takes no filters");
+}

@@ -2,7 +2,7 @@
 
 mod disclosure;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -18,8 +18,10 @@ use crate::analysis::exports::parquet::{
 };
 use crate::analysis::files::FileRow;
 use crate::analysis::schema::{self, Table};
-use crate::analysis::{Dataset, Filter, columns};
+use crate::analysis::usage::UsageRow;
+use crate::analysis::{Dataset, Filter, columns, queries};
 use crate::locations::Locations;
+use crate::skills::mentions::Mention;
 use crate::skills::references::{Link, LinkKind};
 use crate::verdicts::USE_LEFT_OUT;
 use crate::{calendar, disk};
@@ -43,9 +45,11 @@ impl Dataset<'_> {
         let disclosure = Disclosure::new(self, keeps_paths, filter)?;
         let export_table = |table: Table| {
             let mut frame = self.tables.exported_table(table, filter)?;
+            let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
             if table == Table::Links {
-                let names: Vec<&str> = frame.get_column_names().into_iter().map(|name| name.as_str()).collect();
                 frame.vstack_mut_owned(columns::frame(&schema::links(), &self.uses_left_out(filter)?, &names)?)?;
+            } else if table == Table::Mentions {
+                frame.vstack_mut_owned(columns::frame(&schema::mentions(), &self.skills_left_out(filter)?, &names)?)?;
             }
             let frame = disclosure.hide_subjects(table, disclosure.limit_to_projects(table, frame)?)?;
             let frame = disclosure.make_public(table, frame)?;
@@ -106,6 +110,21 @@ impl Dataset<'_> {
             kind: LinkKind::Loads,
         };
         Ok(rows.into_iter().filter(is_left_out).map(link).collect())
+    }
+
+    /// Nor must it make a used skill look idle.
+    fn skills_left_out(&self, filter: &Filter) -> Result<Vec<Mention>> {
+        if *filter == Filter::default() {
+            return Ok(Vec::new());
+        }
+        let used = |filter: &Filter| -> Result<BTreeSet<String>> {
+            let rows = self.tables.rows::<UsageRow>(queries::USAGE, filter)?;
+            Ok(rows.into_iter().filter(|row| row.installed && row.is_used()).map(|row| row.skill_id).collect())
+        };
+        let at_all = used(&Filter { skills: filter.skills.clone(), ..Filter::default() })?;
+        let mention =
+            |id: &String| Mention { skill_id: id.as_str().into(), source_skill_id: None, source: USE_LEFT_OUT.into() };
+        Ok(at_all.difference(&used(filter)?).map(mention).collect())
     }
 }
 

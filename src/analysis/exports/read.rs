@@ -1,5 +1,7 @@
 //! Reads the exports of many machines as one set of tables, with each row counted once.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -82,6 +84,23 @@ impl Exports {
 
     pub fn machines(&self) -> Vec<&str> {
         self.tables[&Table::Skills].files.chunk_by(|a, b| a.0 == b.0).map(|own| own[0].0.as_str()).collect()
+    }
+
+    /// The machines whose other tables show that a file of their events has not arrived.
+    pub fn incomplete_machines(&self) -> Result<BTreeSet<&str>> {
+        let files = |table: Table| self.tables[&table].files.iter().map(|(machine, path)| (machine.as_str(), path));
+        let months: HashSet<_> = files(Table::Events).map(|(machine, path)| (machine, month_of(path))).collect();
+        let with_events: HashSet<&str> = months.iter().map(|(machine, _)| *machine).collect();
+        let mut incomplete: BTreeSet<&str> =
+            files(Table::Sessions).map(|(machine, _)| machine).filter(|own| !with_events.contains(own)).collect();
+        // A month may have sessions and no event, but each episode begins with one.
+        for (machine, path) in files(Table::Episodes) {
+            if !months.contains(&(machine, month_of(path))) && read_file(path, Table::Episodes, &["call"])?.height() > 0
+            {
+                incomplete.insert(machine);
+            }
+        }
+        Ok(incomplete)
     }
 
     /// Each machine's own rows, whether or not another has them too.
@@ -170,6 +189,10 @@ impl Exports {
         };
         self.tables[&table].files.par_iter().zip(self.first_copies(table)?).map(read).collect()
     }
+}
+
+fn month_of(file: &Path) -> Option<&OsStr> {
+    file.parent()?.file_name()
 }
 
 fn files_of(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
