@@ -76,7 +76,11 @@ impl Dataset<'_> {
                 let machines = holders.get(&(file.skill_id.clone(), file.file.clone())).map(|names| names.join(", "));
 
                 rows.push(DeadRow { file, stale: stale_since.is_some(), manager, machines });
-            } else if file.verdict == Verdict::Unproven && file.refused == 0 && used.contains(file.skill_id.as_str()) {
+            } else if file.verdict == Verdict::Unproven
+                && file.refused == 0
+                && file.chances < self.assumptions().min_sessions
+                && used.contains(file.skill_id.as_str())
+            {
                 if waiting.last().is_none_or(|last| last.skill_id != file.skill_id) {
                     waiting.push(Waiting {
                         skill: file.skill,

@@ -117,6 +117,7 @@ impl Needs {
             .with_tokens_with_locations(tokens)
             .parse_statements()
             .map_err(|error| failure(&error.to_string()))?;
+        ensure!(statements.len() == 1, "a query is one statement, and this has {}", statements.len());
         let only_asks = |statement: &Statement| {
             matches!(statement, Statement::Query(_) | Statement::Explain { .. } | Statement::ShowTables { .. })
         };

@@ -34,7 +34,11 @@ pub fn run(arguments: &Arguments, options: &Options, console: &mut Console) -> R
     let sql = match (&arguments.query, &arguments.file) {
         (Some(sql), _) if sql.trim().contains(char::is_whitespace) => sql.clone(),
         (Some(name), _) => shipped(name.trim())?.into(),
-        (_, Some(file)) => disk::read_text(file).with_context(|| format!("cannot read {}", file.display()))?,
+        // Only a line feed ends a comment for the parser.
+        (_, Some(file)) => disk::read_text(file)
+            .with_context(|| format!("cannot read {}", file.display()))?
+            .replace("\r\n", "\n")
+            .replace('\r', "\n"),
         _ => return if arguments.list { list(console) } else { schema(console) }.map(|()| Status::Done),
     };
     workspace::with(options, |workspace| {

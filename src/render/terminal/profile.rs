@@ -48,7 +48,7 @@ pub fn all(rows: &[ProfileRow], view: &View) -> Page {
     let mut page = view.page(&title);
     let Some(first) = rows.first() else {
         page.line(
-            "No skill was activated in this time, or its transcripts were deleted before skillstats kept episodes.",
+            "No skill was activated in this time, its agent records no results, or its transcripts were deleted before skillstats kept episodes.",
         );
         return page;
     };
