@@ -72,6 +72,8 @@ pub struct Plugin {
     pub commands: Vec<(String, Option<String>)>,
     /// It has a hook, an agent, a server or another part besides skills and commands.
     pub has_other_parts: bool,
+    /// The names of the plugins without which it does not load.
+    pub dependencies: Vec<String>,
 }
 
 /// A skill, as the settings see it.
@@ -239,8 +241,8 @@ pub trait Client: Sync {
         None
     }
 
-    /// The folders in a user's config folder where it saves what it has learnt.
-    fn memory_folders(&self, _config: &str) -> Vec<String> {
+    /// The folders of instructions that only it has in a config folder, such as its saved memory.
+    fn instruction_folders(&self, _config: &str) -> Vec<String> {
         Vec::new()
     }
 
@@ -279,6 +281,17 @@ impl SessionStore {
             transcript_folders: within.iter().map(inside).collect(),
             usual_name: paths::is_same_place(&folder, usual).then_some(name),
             folder,
+        }
+    }
+}
+
+impl Setting {
+    /// The name by which it picks a skill, where it does not go by a path.
+    pub fn skill_name(&self) -> Option<&str> {
+        match self {
+            Self::Json { keys, .. } => keys.last().map(String::as_str),
+            Self::JsonItem { item, .. } => item.as_str(),
+            Self::TomlTable { .. } => None,
         }
     }
 }

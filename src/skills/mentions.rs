@@ -1,10 +1,12 @@
 //! Where a skill is called for by name: in another skill, or a command, agent, hook or memory file.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::path_words::Style;
 use super::references::{Graph, SkillFiles};
 use super::roles::Role;
 use super::surroundings::OutsideText;
@@ -122,6 +124,8 @@ fn instructions_in(source: &OutsideText) -> Cow<'_, str> {
             .unwrap_or_default()
             .into(),
         "toml" => "".into(),
+        // A CI job may prompt an agent.
+        "yml" if source.style == Style::Automation => source.text.as_str().into(),
         _ if Role::of(paths::name(&source.path)).as_support().is_some()
             && !super::roles::MEMORY_FILES.contains(&paths::name(&source.path)) =>
         {
@@ -131,11 +135,24 @@ fn instructions_in(source: &OutsideText) -> Cow<'_, str> {
     }
 }
 
+/// The skills of each plugin that another plugin depends on.
+fn in_dependencies(inventory: &Inventory) -> Vec<Mention> {
+    let plugins = inventory.plugins.iter().map(|(_, plugin)| plugin);
+    let dependants: HashMap<&String, _> =
+        plugins.flat_map(|plugin| plugin.dependencies.iter().map(move |needed| (needed, plugin))).collect();
+    let mention = |(skill, installed): (&Arc<Identity>, &Installed)| {
+        let source = format!("the plugin {}", dependants.get(&installed.plugin.as_ref()?.name)?.name);
+        Some(Mention { skill_id: skill.id.clone(), source_skill_id: None, source })
+    };
+    inventory.installed().filter_map(mention).collect()
+}
+
 /// The first place in each skill, and each file outside skills, that names another skill.
 pub fn find(graph: &Graph, inventory: &Inventory) -> Vec<Mention> {
     let names = Names::new(inventory);
     let mut mentions: Vec<Mention> = graph.skills.par_iter().flat_map_iter(|skill| names.in_skill(skill)).collect();
     mentions.par_extend(graph.surroundings.texts.par_iter().flat_map_iter(|text| names.outside(text, inventory)));
+    mentions.extend(in_dependencies(inventory));
     mentions.sort_unstable_by(|a, b| {
         (&a.skill_id, &a.source_skill_id, &a.source).cmp(&(&b.skill_id, &b.source_skill_id, &b.source))
     });

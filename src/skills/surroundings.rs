@@ -20,8 +20,18 @@ use crate::{disk, file_kinds, paths};
 
 const CONFIG_FOLDERS: [&str; 7] = ["agents", "commands", "hooks", "rules", "output-styles", "workflows", "prompts"];
 const PLUGIN_FOLDERS: [&str; 5] = ["scripts", "bin", "lib", "references", "shared"];
-const PROJECT_FILES: [&str; 4] = ["package.json", "Makefile", "justfile", ".pre-commit-config.yaml"];
-const PROJECT_FOLDERS: [&str; 3] = [".github/workflows", ".husky", ".githooks"];
+const PROJECT_FILES: [&str; 9] = [
+    "package.json",
+    "Makefile",
+    "justfile",
+    "Taskfile.yml",
+    ".pre-commit-config.yaml",
+    ".gitlab-ci.yml",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    "Jenkinsfile",
+];
+const PROJECT_FOLDERS: [&str; 4] = [".github/workflows", ".circleci", ".husky", ".githooks"];
 /// People link commands into these, though a hook or cron job may not have them on its `PATH`.
 const COMMAND_FOLDERS: [&str; 2] = ["bin", ".local/bin"];
 
@@ -124,6 +134,13 @@ impl Surroundings {
             all.links.extend(listed.links);
             all.unreadable.extend(listed.unreadable.into_iter().map(|path| (path, root.checkout.map(Into::into))));
         }
+        let everywhere = Root::default();
+        for folder in folders_above(inventory) {
+            wanted.extend(MEMORY_FILES.map(|name| {
+                let path = format!("{folder}/{name}");
+                Wanted { origin: Some(path.clone()), path, base: folder, root: &everywhere, is_hooked: false }
+            }));
+        }
         let mut tried = foldhash::HashSet::default();
         for _ in 0..=MAX_STEPS {
             wanted.retain(|file| tried.insert(file.path.clone()) && inventory.locate(&file.path).is_none());
@@ -172,6 +189,22 @@ impl Surroundings {
         all.texts.sort_by(|a, b| a.path.cmp(&b.path));
         all
     }
+}
+
+/// Agents also read memory files above a checkout, as far as the home folder.
+fn folders_above(inventory: &Inventory) -> BTreeSet<&str> {
+    let (locations, working) = (inventory.locations(), &inventory.working_folders);
+    let mut above = BTreeSet::new();
+    for folder in working {
+        for ancestor in paths::ancestors(folder).skip(1).take_while(|ancestor| !working.contains(*ancestor)) {
+            let is_a_home = locations.home_of(ancestor) == Some(ancestor);
+            above.extend((!is_a_home || ancestor == locations.home).then_some(ancestor));
+            if is_a_home {
+                break;
+            }
+        }
+    }
+    above
 }
 
 fn roots<'a>(
@@ -238,9 +271,11 @@ impl Root<'_> {
             let links = names.iter().map(|name| format!("{folder}/{name}")).filter(|path| Path::new(path).is_symlink());
             links.for_each(|path| listed.add_link(path));
         }
-        for (agent, config) in inventory.layout.configs.iter().filter(|(_, config)| config == folder) {
-            folders.extend(agent.memory_folders(config));
-        }
+        let is_own = |agent: &Agent| {
+            agent.facts().project_folders.first() == Some(&paths::name(folder))
+                || inventory.layout.configs.iter().any(|(owner, config)| owner == agent && config == folder)
+        };
+        folders.extend(Agent::all().filter(is_own).flat_map(|agent| agent.instruction_folders(folder)));
         if self.is_project {
             folders.extend(present(&PROJECT_FOLDERS));
             let configs = present(&Layout::agent_folder_names().collect::<Vec<_>>());
@@ -290,7 +325,9 @@ impl Listed {
                         self.add_link(path.clone());
                     }
                     let role = Role::of(paths::below(&path, folder).unwrap_or_default());
-                    if entry.file_type().is_file() && matches!(role, Role::Resource | Role::EntryPoint) {
+                    // A scheduled task is a `SKILL.md` too. One among the skills is a skill that does not load.
+                    let is_task = role == Role::Instructions && paths::name(paths::parent(folder)) != "skills";
+                    if entry.file_type().is_file() && (is_task || matches!(role, Role::Resource | Role::EntryPoint)) {
                         self.files.push(path);
                     }
                 }

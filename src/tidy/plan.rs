@@ -13,8 +13,8 @@ use crate::analysis::unused::{Fate, UnusedSkill};
 use crate::analysis::usage::Labels;
 use crate::analysis::{Dataset, Filter};
 use crate::calendar::Timestamp;
-use crate::phrase;
-use crate::skills::{listing, repository};
+use crate::skills::{SkillId, listing, repository};
+use crate::{paths, phrase};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
@@ -67,13 +67,16 @@ impl Step {
 
     /// The most that these save in a session of any one agent.
     pub fn tokens_a_session(steps: &[&Self]) -> u64 {
-        let saved_for = |agent| steps.iter().filter(|step| step.affects(agent)).filter_map(|step| step.tokens).sum();
+        let saved_for = |agent| steps.iter().filter_map(|step| step.tokens_for(agent)).sum();
         Agent::all().map(saved_for).max().unwrap_or(0)
     }
 
-    fn affects(&self, agent: Agent) -> bool {
-        let is_for_agent = |deed: &Deed| matches!(deed, Deed::Switched(switched) if switched.agents.allows(agent));
-        self.deeds.is_empty() || self.deeds.iter().any(is_for_agent)
+    fn tokens_for(&self, agent: Agent) -> Option<u64> {
+        let saved = |deed: &Deed| match deed {
+            Deed::Switched(switched) if switched.agents.allows(agent) => Some(switched.tokens),
+            _ => None,
+        };
+        if self.deeds.is_empty() { self.tokens } else { self.deeds.iter().filter_map(saved).max() }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -166,7 +169,7 @@ fn switch_off(skills: &[&UnusedSkill], dataset: &Dataset, filter: &Filter, label
         action,
         target: target.into(),
         reason,
-        tokens: Some(tokens),
+        tokens: deeds.iter().map(|deed| deed.tokens).max().or(Some(tokens)),
         path: deeds.first().map(|deed| deed.switch.file.clone()),
         skills: skills
             .iter()
@@ -210,9 +213,16 @@ fn switches(
                 )),
                 false => Ok(switch),
             };
+            let harmless = |switch: Switch| {
+                match would_hide_another(&switch, entry.agent, *project, dataset) {
+                true => Err("rename or remove it yourself: the setting goes by name, and would also hide a skill that is not idle".into()),
+                false => Ok(switch),
+            }
+            };
             let switch = match settings
                 .switch_off(&listing::candidate(identity, installed), project.is_some())
                 .and_then(unshared)
+                .and_then(harmless)
             {
                 Ok(switch) => switch,
                 Err(reason) => {
@@ -238,4 +248,18 @@ fn switches(
         return Err(refusals.into_iter().next().map_or("that agent does not list it".into(), |(_, reason)| reason));
     }
     Ok((found, refusals.into_iter().map(|(agent, _)| agent).collect()))
+}
+
+/// Whether a switch also catches a skill of the same name that is not idle. `project` is all that it is for.
+fn would_hide_another(switch: &Switch, agent: Agent, project: Option<&String>, dataset: &Dataset) -> bool {
+    let Some(name) = switch.setting.skill_name() else { return false };
+    let is_idle = |id: &SkillId| dataset.unused().is_ok_and(|all| all.get(id).is_some_and(|skill| skill.idle));
+    let is_on = |entry: &listing::Entry| entry.agent == agent && entry.at_home != Standing::Off;
+    dataset.inventory().installed().any(|(other, installed)| {
+        (other.name == name || installed.document().text_of("name") == Some(name))
+            && installed.plugin.is_none()
+            && other.project.as_ref().zip(project).is_none_or(|(own, project)| paths::overlap(own, project))
+            && !is_idle(&other.id)
+            && dataset.tables.local.listings().entries(&other.id).iter().any(is_on)
+    })
 }

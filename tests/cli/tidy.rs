@@ -147,3 +147,58 @@ fn a_skill_that_was_used_before_it_moved_is_not_hidden() {
     assert_eq!(home.rows("tidy", "target"), ["idle"]);
     assert!(home.stdout("dead").contains("a skill of this name was used"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_switch_that_goes_by_name_spares_a_namesake() {
+    let home = Home::new();
+    for name in ["deploy", "idle"] {
+        home.link(&format!(".claude/skills/{name}"), &home.skill_in(&format!(".agents/skills/{name}"), "", &[]));
+    }
+    home.skill_in("shop/.github/skills/deploy", "", &[]);
+    home.write(".copilot/settings.json", "{}");
+    home.offered(&["deploy", "idle"], 10);
+    assert!(home.rows("tidy --apply --yes", "reason").concat().contains("it stays listed in Copilot CLI"));
+    assert_eq!(
+        home.read(".copilot/settings.json").split_whitespace().collect::<String>(),
+        r#"{"disabledSkills":["idle"]}"#
+    );
+}
+
+#[test]
+fn instructions_anywhere_that_an_agent_reads_them_keep_a_skill() {
+    let home = Home::new();
+    let places = [
+        ("by-parent", "CLAUDE.md"),
+        ("by-task", ".claude/scheduled-tasks/daily/SKILL.md"),
+        ("by-agent", ".config/opencode/agent/review.md"),
+        ("by-command", "shop/.opencode/command/go.md"),
+        ("by-job", "shop/.gitlab-ci.yml"),
+    ];
+    let mut names = vec!["idle"];
+    for (name, file) in places {
+        home.write(file, format!("Use the {name} skill."));
+        names.push(name);
+    }
+    names.iter().for_each(|name| drop(home.skill(name, "", &[])));
+    home.offered(&names, 10);
+    assert_eq!(home.rows("tidy", "target"), ["idle"]);
+}
+
+#[test]
+fn a_plugin_stays_if_another_depends_on_it_or_it_has_code_of_its_own() {
+    let (home, mut records) = (Home::new(), json!({}));
+    for name in ["idle", "base", "app", "status"] {
+        let root = format!(".claude/plugins/cache/market/{name}/1");
+        home.skill_in(&format!("{root}/skills/{name}-job"), "", &[]);
+        records[format!("{name}@market")] = json!([{"installPath": home.path(&root)}]);
+    }
+    let enabled: serde_json::Map<_, _> =
+        records.as_object().unwrap().keys().map(|key| (key.clone(), true.into())).collect();
+    home.write(".claude/settings.json", json!({"enabledPlugins": enabled}).to_string());
+    home.write(".claude/plugins/installed_plugins.json", json!({"plugins": records}).to_string());
+    home.write(".claude/plugins/cache/market/app/1/.claude-plugin/plugin.json", r#"{"dependencies": ["base"]}"#);
+    home.write(".claude/plugins/cache/market/status/1/scripts/line.sh", "");
+    home.offered(&["idle:idle-job", "base:base-job", "status:status-job"], 10);
+    assert_eq!(home.rows("tidy", "target"), ["idle@market"]);
+}

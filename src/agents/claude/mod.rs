@@ -94,11 +94,11 @@ impl Client for Claude {
         plugins::at(root, problems)
     }
 
-    fn memory_folders(&self, config: &str) -> Vec<String> {
+    fn instruction_folders(&self, config: &str) -> Vec<String> {
         let projects = disk::names_in(format!("{config}/projects")).into_iter();
         projects
             .map(|project| format!("{config}/projects/{project}/memory"))
-            .chain([format!("{config}/agent-memory")])
+            .chain(["agent-memory", "scheduled-tasks"].map(|name| format!("{config}/{name}")))
             .collect()
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::client::{Plugin, Problems};
-use crate::{disk, paths};
+use crate::{disk, file_kinds, paths};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 const CATALOGUE: &str = ".claude-plugin/marketplace.json";
@@ -101,11 +101,17 @@ fn describe(name: &str, marketplace: &str, root: String, manifest: &Value, entry
     }
     let mut fields = [manifest, entry].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
     let has_other_fields = fields.any(|field| !PLAIN_FIELDS.split_whitespace().any(|plain| plain == field));
+    // A status line or a session may run these, and only a skill's own scripts are counted.
+    let is_code = |name: &String| file_kinds::is_script(name) || file_kinds::is_among(name, "scripts dist");
+    let has_code = !has("SKILL.md") && disk::names_in(&root).iter().any(is_code);
+    let dependencies = [manifest, entry].into_iter().flat_map(|fields| disk::items(&fields["dependencies"]));
+    let name_of = |needed: &Value| Some(needed.as_str().or(needed["name"].as_str())?.split('@').next()?.into());
     Plugin {
+        dependencies: dependencies.filter_map(name_of).collect(),
         name: name.into(),
         marketplace: marketplace.into(),
         prefix: manifest["name"].as_str().unwrap_or(name).into(),
-        has_other_parts: has_other_fields || OTHER_PARTS.split(' ').any(has),
+        has_other_parts: has_other_fields || has_code || OTHER_PARTS.split(' ').any(has),
         skill_folders,
         commands,
         root,

@@ -119,7 +119,7 @@ impl Client for Codex {
         manifest.is_object().then(|| describe(root, &manifest, paths::name(root)))
     }
 
-    fn memory_folders(&self, config: &str) -> Vec<String> {
+    fn instruction_folders(&self, config: &str) -> Vec<String> {
         vec![format!("{config}/memories")]
     }
 

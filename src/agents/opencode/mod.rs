@@ -80,6 +80,11 @@ impl Client for OpenCode {
         folders.map(|folder| SkillFolder::new(folder, FACTS.skill_depth)).collect()
     }
 
+    /// It takes these names in the singular too.
+    fn instruction_folders(&self, config: &str) -> Vec<String> {
+        ["agent", "command"].map(|name| format!("{config}/{name}")).into()
+    }
+
     fn settings(&self, locations: &Locations, folder: &str, problems: &mut Problems) -> Box<dyn Settings> {
         Box::new(settings::Permissions::read(locations, folder, problems))
     }
