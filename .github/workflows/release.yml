@@ -26,6 +26,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - run: rustup update stable
       - run: rustup target add ${{ matrix.target }}
       - run: pip install "maturin[zig]"
       - run: maturin build --target ${{ matrix.target }} ${{ matrix.options }} --out packages
