@@ -120,3 +120,16 @@ fn a_used_skill_is_not_idle_in_a_filtered_or_incomplete_export() {
     }
     home.assert_fails("hook install --export whole --project shop", "takes no filters");
 }
+
+#[test]
+fn an_export_of_one_project_names_no_folder_above_another() {
+    let home = Home::new();
+    home.used(&home.skill("helper", "", &[]), 1, &[]);
+    home.write("acme/CLAUDE.md", "Use the helper skill.");
+    home.write("acme/app/.git/HEAD", "");
+    let mut elsewhere = home.recorder("2025-12-11");
+    elsewhere.cwd = home.path("acme/app");
+    home.save(elsewhere.reply("Done."));
+    home.stdout("export part --project shop");
+    assert_eq!(home.rows("query 'SELECT source FROM mentions' --from part", "source"), ["another project"]);
+}

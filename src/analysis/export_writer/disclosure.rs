@@ -68,7 +68,9 @@ impl<'a> Limit<'a> {
         let projects = dataset.tables.local.events.sessions.iter().filter_map(|session| session.project.as_deref());
         let others = projects
             .chain([dataset.inventory().locations().working.as_str()])
-            .filter(|project| !is_own(project) && paths::below(home, project).is_none())
+            // A folder above a project may be named after its client, and may hold a memory file.
+            .flat_map(paths::ancestors)
+            .filter(|folder| !is_own(folder) && paths::below(home, folder).is_none())
             .collect();
         Ok(Self { skills, own, others })
     }
