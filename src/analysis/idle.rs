@@ -71,7 +71,7 @@ impl Dataset<'_> {
         let everything = Filter::default();
         let (rows, usage) = (self.cost_rows(&everything)?, self.tables.rows::<UsageRow>(queries::USAGE, &everything)?);
         let mut used: HashSet<&str> =
-            usage.iter().filter(|row| row.is_used() || row.failed > 0).map(|row| row.skill_id.as_str()).collect();
+            usage.iter().filter(|row| row.is_used_or_tried()).map(|row| row.skill_id.as_str()).collect();
         used.extend(
             rows.iter().map(|row| &*row.skill_id).filter(|id| self.tables.local.memory.has_forgotten_use_of(id)),
         );

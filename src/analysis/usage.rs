@@ -57,6 +57,11 @@ impl UsageRow {
     pub fn is_used(&self) -> bool {
         self.activations + self.loads > 0
     }
+
+    /// A skill that was asked for and failed to load is wanted all the same.
+    pub fn is_used_or_tried(&self) -> bool {
+        self.is_used() || self.failed > 0
+    }
 }
 
 #[derive(Clone, Deserialize)]

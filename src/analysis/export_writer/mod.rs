@@ -119,7 +119,7 @@ impl Dataset<'_> {
         }
         let used = |filter: &Filter| -> Result<BTreeSet<String>> {
             let rows = self.tables.rows::<UsageRow>(queries::USAGE, filter)?;
-            Ok(rows.into_iter().filter(|row| row.installed && row.is_used()).map(|row| row.skill_id).collect())
+            Ok(rows.into_iter().filter(|row| row.installed && row.is_used_or_tried()).map(|row| row.skill_id).collect())
         };
         let at_all = used(&Filter { skills: filter.skills.clone(), ..Filter::default() })?;
         let mention =

@@ -20,8 +20,7 @@ fn skill(digest: &Digest, skill_id: &str, name: &str) -> Cell {
 
 /// Skills that went quiet have a row too, so that each column adds up to its figure at the top.
 pub fn usage(digest: &Digest) -> Table {
-    let mut rows: Vec<UsageRow> =
-        digest.usage.rows.iter().filter(|row| row.is_used() || row.failed > 0).cloned().collect();
+    let mut rows: Vec<UsageRow> = digest.usage.rows.iter().filter(|row| row.is_used_or_tried()).cloned().collect();
     for UsageRow { skill, skill_id, .. } in &digest.previous_usage {
         if rows.iter().all(|row| row.skill_id != *skill_id) {
             rows.push(UsageRow { skill: skill.clone(), skill_id: skill_id.clone(), ..UsageRow::default() });

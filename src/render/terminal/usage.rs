@@ -25,8 +25,7 @@ pub fn render(usage: &Usage, view: &View) -> Page {
         title += &format!(", and loads from {} more", totals.skills_used - activated);
     }
     let mut page = view.page(&title);
-    let (active, unused): (Vec<&UsageRow>, Vec<&UsageRow>) =
-        usage.rows.iter().partition(|row| row.is_used() || row.failed > 0);
+    let (active, unused): (Vec<&UsageRow>, Vec<&UsageRow>) = usage.rows.iter().partition(|row| row.is_used_or_tried());
     let shown = view.shown(active.len(), ENOUGH_SKILLS);
     let listed: Vec<&UsageRow> =
         active[..shown].iter().chain(unused.iter().filter(|_| view.shows_all)).copied().collect();
