@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use foldhash::HashSet;
 use polars::prelude::PolarsError;
 use regex::Regex;
@@ -117,17 +117,15 @@ impl Needs {
             .with_tokens_with_locations(tokens)
             .parse_statements()
             .map_err(|error| failure(&error.to_string()))?;
-        ensure!(statements.len() == 1, "a query is one statement, and this has {}", statements.len());
-        let only_asks = |statement: &Statement| {
-            matches!(statement, Statement::Query(_) | Statement::Explain { .. } | Statement::ShowTables { .. })
+        let [statement] = statements.as_slice() else {
+            bail!("a query is one statement, and this has {}", statements.len());
         };
         ensure!(
-            statements.iter().all(only_asks),
+            matches!(statement, Statement::Query(_) | Statement::Explain { .. } | Statement::ShowTables { .. }),
             "a query can only read. Use SELECT, or `skillstats history forget` to remove events"
         );
-        let mut names = Names { takes_all, ..Names::default() };
-        let _ = statements.visit(&mut names);
-        names.takes_all |= !statements.iter().all(|statement| matches!(statement, Statement::Query(_)));
+        let mut names = Names { takes_all: takes_all || !matches!(statement, Statement::Query(_)), ..Names::default() };
+        let _ = statement.visit(&mut names);
         let tables = || Table::ALL.into_iter().filter(|table| names.tables.contains(table.as_str()));
         let may_mean = |table: Table, column: &str| {
             let is_another = |owner: &str| owner != table.as_str() && tables().any(|other| other.as_str() == owner);

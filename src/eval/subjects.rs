@@ -31,6 +31,12 @@ pub fn is_called((identity, installed): Subject, pattern: &SkillPattern) -> bool
     pattern.matches(&identity.name) || installed.document().text_of("name").is_some_and(|name| pattern.matches(name))
 }
 
+fn has_file(skill: &Installed, pattern: &glob::Pattern) -> bool {
+    let entries = WalkDir::new(&skill.real_root).follow_links(true).into_iter().flatten();
+    let mut files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path()));
+    files.any(|path| pattern.matches(paths::below(&path, &skill.real_root).unwrap_or_default()))
+}
+
 /// The plugin that holds a file of cases, or else the skill.
 fn holder_of(cases_path: &str) -> Option<&str> {
     let above = || paths::ancestors(cases_path).take(6);
@@ -107,19 +113,18 @@ impl Subjects {
 
     /// The paths that a case forbids and its skills do not have. Such a check cannot fail.
     pub fn forbidden_and_absent<'c>(&self, case: &'c Case) -> Vec<&'c str> {
-        let mut forbidden: Vec<&glob::Pattern> = case.forbidden_files().collect();
-        let available = if forbidden.is_empty() { Vec::new() } else { self.available() };
-        let tested = self.of_case(case, &available);
-        let is_in_named_skill =
-            |file: &glob::Pattern, skill: &Subject| paths::below(file.as_str(), &skill.0.name).is_some();
-        forbidden.retain(|file| !tested.is_empty() && !available.iter().any(|skill| is_in_named_skill(file, skill)));
-        for (_, installed) in tested {
-            let entries = WalkDir::new(&installed.real_root).follow_links(true).into_iter().flatten();
-            for path in entries.filter(|entry| entry.file_type().is_file()).map(|entry| paths::of(entry.path())) {
-                forbidden.retain(|file| !file.matches(paths::below(&path, &installed.real_root).unwrap_or_default()));
-            }
+        if case.forbidden_files().next().is_none() {
+            return Vec::new();
         }
-        forbidden.into_iter().map(glob::Pattern::as_str).collect()
+        let available = self.available();
+        let tested = self.of_case(case, &available);
+        let names_its_skill = |file: &glob::Pattern| {
+            available.iter().any(|(identity, _)| paths::below(file.as_str(), &identity.name).is_some())
+        };
+        let is_absent = |file: &&glob::Pattern| {
+            !tested.is_empty() && !names_its_skill(file) && !tested.iter().any(|(_, skill)| has_file(skill, file))
+        };
+        case.forbidden_files().filter(is_absent).map(glob::Pattern::as_str).collect()
     }
 
     /// Gives each case a hash of its skills as they are now.

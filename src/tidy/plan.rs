@@ -206,24 +206,8 @@ fn switches(
                 }
                 _ => entry.settings.clone(),
             };
-            let unshared = |switch: Switch| match repository::is_checked_in(&switch.file) {
-                true => Err(format!(
-                    "switch it off yourself: the setting belongs in {}, which is checked in",
-                    inventory.locations().abbreviate(&switch.file)
-                )),
-                false => Ok(switch),
-            };
-            let harmless = |switch: Switch| {
-                match would_hide_another(&switch, entry.agent, *project, dataset) {
-                true => Err("rename or remove it yourself: the setting goes by name, and would also hide a skill that is not idle".into()),
-                false => Ok(switch),
-            }
-            };
-            let switch = match settings
-                .switch_off(&listing::candidate(identity, installed), project.is_some())
-                .and_then(unshared)
-                .and_then(harmless)
-            {
+            let switch = settings.switch_off(&listing::candidate(identity, installed), project.is_some());
+            let switch = match switch.and_then(|switch| if_harmless(switch, entry.agent, *project, dataset)) {
                 Ok(switch) => switch,
                 Err(reason) => {
                     refusals.push((entry.agent, reason));
@@ -248,6 +232,19 @@ fn switches(
         return Err(refusals.into_iter().next().map_or("that agent does not list it".into(), |(_, reason)| reason));
     }
     Ok((found, refusals.into_iter().map(|(agent, _)| agent).collect()))
+}
+
+/// The switch, or why `tidy` must not set it.
+fn if_harmless(switch: Switch, agent: Agent, project: Option<&String>, dataset: &Dataset) -> Result<Switch, String> {
+    if repository::is_checked_in(&switch.file) {
+        let file = dataset.inventory().locations().abbreviate(&switch.file);
+        return Err(format!("switch it off yourself: the setting belongs in {file}, which is checked in"));
+    }
+    if would_hide_another(&switch, agent, project, dataset) {
+        let cause = "the setting goes by name, and would also hide a skill that is not idle";
+        return Err(format!("rename or remove it yourself: {cause}"));
+    }
+    Ok(switch)
 }
 
 /// Whether a switch also catches a skill of the same name that is not idle. `project` is all that it is for.
