@@ -110,6 +110,7 @@ impl Role {
             _ if file.ends_with('/') => Self::Dependency,
             _ if is_secret(file) => Self::Secret,
             _ if in_folder(&CACHE_FOLDERS[..5]) || matches!(ending, "pyc" | "pyo") => Self::Cache,
+            _ if name.ends_with("zone.identifier") || matches!(name, "thumbs.db" | "desktop.ini") => Self::Cache,
             _ if paths::name(file) == MANIFEST && !in_folder(TEST_FOLDERS) => Self::EntryPoint,
             _ if MEMORY_FILES.contains(&paths::name(file)) && !in_folder(&["assets", "templates"]) => Self::EntryPoint,
             // Some tools look for this spelling, and on macOS and Windows it is the same file.
@@ -139,6 +140,7 @@ impl Role {
             _ if is_manifest(&lower) => Self::Manifest,
             _ if in_folder(CACHE_FOLDERS) || matches!(ending, "log" | "sqlite" | "db") => Self::Cache,
             _ if in_folder(OUTPUT_FOLDERS)
+                || lower.contains(".egg-info/")
                 || (is_among(stem, "results history") && has_ending(name, "tsv csv jsonl"))
                 || lower.split_once('/').is_some_and(|(top, _)| top.ends_with("-workspace")) =>
             {
@@ -168,7 +170,7 @@ impl Role {
     pub fn as_generated(self) -> Option<&'static str> {
         Some(match self {
             Self::Dependency => "a folder of dependencies or tool data",
-            Self::Cache => "a cache, log or database",
+            Self::Cache => "a cache, log, database or system file",
             Self::Output => "saved work or build output",
             _ => return None,
         })
@@ -178,9 +180,10 @@ impl Role {
 /// A script that checks the skill, or the cases for one.
 fn is_test(lower_name: &str) -> bool {
     let words: Vec<&str> = paths::split_extension(lower_name).0.split(['-', '_', '.', ' ']).collect();
-    if is_structured(lower_name) {
+    if is_structured(lower_name) || has_ending(lower_name, "jsonl") {
         return match words[..] {
             [word] => is_among(word, "evals tests"),
+            [.., "eval" | "evals"] => true,
             [first, second] => {
                 is_among(first, "test eval trigger") && is_among(second, "prompts cases queries set evals")
             }
@@ -209,7 +212,9 @@ const LONGEST_USUAL_ENDING: usize = 5;
 /// Tools look for their settings at the top of a folder, under a short name or one that says what it is.
 pub fn is_named_like_settings(file: &str) -> bool {
     let stem = paths::split_extension(paths::name(file)).0;
-    let says_so = stem.split(['-', '_', '.']).any(|word| is_among(word, "config settings manifest meta lock"));
+    let says_so = stem
+        .split(['-', '_', '.'])
+        .any(|word| is_among(word, "config settings manifest meta lock plugin schema jsonschema"));
     let is_known_kind = is_prose(file) || is_script(file) || is_binary(file) || up_to_backup_mark(file).is_some();
     // An ending that is as long as a word was made up for one tool.
     let is_a_tools = !is_known_kind

@@ -120,11 +120,15 @@ impl<'a> Judge<'a> {
             let has_it = |file: &&FileEvidence| file.on_disk.is_some_and(|on_disk| wanted.contains(&on_disk.role));
             files.iter().filter(has_it).map(|file| file.id).collect()
         };
+        let settings = files.iter().filter(|file| file.on_disk.is_some() && roles::is_named_like_settings(file.id.1));
         let starts = Starts {
             instructions: [with_role(&[Role::Instructions]), with_role(&[Role::EntryPoint])].concat(),
             used: those(&|file| file.is_used()),
             executed: those(&|file| file.loads.runs + file.loads.inputs > 0),
-            manifests: with_role(&[Role::Manifest, Role::Dotfile]),
+            manifests: with_role(&[Role::Manifest, Role::Dotfile])
+                .into_iter()
+                .chain(settings.map(|file| file.id))
+                .collect(),
             readmes: with_role(&[Role::Readme]),
             tests: with_role(&[Role::Test]),
         };

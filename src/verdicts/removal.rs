@@ -91,10 +91,11 @@ fn is_reached_only_by_name(file: &str) -> bool {
         || (is_among(stem, "index main default") && !file_kinds::is_prose(name))
         || (file_kinds::is_structured(name) && has_word("config settings"))
         || folders().any(|folder| is_among(folder, "hooks bin fonts"));
-    let is_document = file_kinds::is_prose(name) || has_ending(name, "pdf doc docx ppt pptx xls xlsx html htm ipynb");
+    let is_document =
+        file_kinds::is_prose(name) || has_ending(name, "pdf doc docx ppt pptx xls xlsx html htm ipynb mmd puml drawio");
     let is_script = file_kinds::is_script(name) && !has_ending(name, "go rs java swift");
     let is_sample = has_ending(name, "csv tsv")
-        || has_word("example sample")
+        || has_word("example sample demo")
         || (is_in_resource_folder(file) && !file.starts_with("scripts/") && !file_kinds::is_binary(name));
     !is_looked_for && (is_document || is_script || file_kinds::is_picture(name) || is_sample)
 }

@@ -143,6 +143,8 @@ fn weak_inclusions<'a>(links: &[&'a Link<'a>]) -> HashSet<(Option<FileId<'a>>, &
     let (inclusions, written): (Vec<&Link>, Vec<&Link>) =
         links.iter().partition(|link| link.kind == LinkKind::Includes);
     let named: HashSet<FileId> = written.iter().map(|link| target(link)).collect();
+    let listed: HashSet<FileId> =
+        written.iter().filter(|link| !is_cross_reference(link)).map(|link| target(link)).collect();
     let listed_by_code: HashSet<FileId> =
         written.iter().filter(|link| link.kind != LinkKind::Points).map(|link| target(link)).collect();
     let mut siblings: HashMap<(FileId, &str), Vec<&Link>> = HashMap::default();
@@ -159,10 +161,19 @@ fn weak_inclusions<'a>(links: &[&'a Link<'a>]) -> HashSet<(Option<FileId<'a>>, &
     }
     let mut weak = HashSet::default();
     for members in siblings.into_values() {
-        let unnamed: Vec<_> = members.iter().filter(|link| !named.contains(&target(link))).collect();
-        if 3 * unnamed.len() <= members.len() {
-            weak.extend(unnamed.iter().map(|link| (source(link), link.file)));
+        let unlisted = || members.iter().filter(|link| !listed.contains(&target(link)));
+        if 3 * unlisted().count() <= members.len() {
+            weak.extend(unlisted().filter(|link| !named.contains(&target(link))).map(|link| (source(link), link.file)));
         }
     }
     weak
+}
+
+/// Documents that point to their neighbours make no list of their folder, as an index does.
+fn is_cross_reference(link: &Link) -> bool {
+    let stem = paths::split_extension(paths::name(link.source)).0;
+    link.source_skill_id == Some(link.skill_id)
+        && paths::parent(link.source) == paths::parent(link.file)
+        && file_kinds::is_prose(link.source)
+        && !file_kinds::is_among(stem, "readme index overview")
 }

@@ -82,6 +82,11 @@ fn read_skill(at: usize, skill: &SkillFiles, index: &Index) -> Vec<(Content, Vec
             line: None,
             kind: LinkKind::Needs,
         }));
+        // Whoever is sent to a folder's readme is sent to that folder.
+        if file_kinds::is_readme(file) && file.contains('/') {
+            let target = Target::Group(format!("{}/**", paths::fold(paths::parent(file))));
+            hits.push(Hit { skill: at, target, line: None, kind: LinkKind::Points });
+        }
         (Content::Text { chars: text.chars().count() as u64 }, hits)
     };
     skill.files.resources.par_iter().map(read).collect()

@@ -37,6 +37,14 @@ fn as_glob(word: &str) -> Option<String> {
     .then_some(glob)
 }
 
+/// Whether the words after a file's name say that there are more like it.
+fn stands_for_more(after: &str) -> bool {
+    static AND_SO_ON: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[`),、 ]*(?:etc\b|(?:and|\+) (?:so on|friends|(?:its )?siblings)|等|など)").unwrap()
+    });
+    AND_SO_ON.is_match(after)
+}
+
 /// What a pattern stands for.
 #[derive(Default)]
 pub struct Pattern {
@@ -89,7 +97,7 @@ impl<'a> Patterns<'a> {
         Pattern { own_groups, glob: Some(glob) }
     }
 
-    /// Prose also writes a pattern as a path: `guides/LANG.md`, or `01-plan.md through 04-ship.md`.
+    /// Prose also writes a pattern as a path: `guides/LANG.md`, `01-plan.md through 04-ship.md`, or `net_up.sh, etc.`
     pub fn in_plain_path(&self, path: &str, is_a_file: bool, mention: &Mention) -> Option<String> {
         let folder = paths::parent(path).trim_start_matches(['.', '/']);
         let (stem, ending) = paths::split_extension(paths::name(path));
@@ -111,6 +119,9 @@ impl<'a> Patterns<'a> {
             let mut capitals = written.split(['-', '_']).filter(|part| !part.contains(char::is_lowercase));
             capitals.any(|part| file_kinds::is_among(part, PLACEHOLDER_WORDS))
         };
+        if let Some(cut) = stem.find(['-', '_', '.']).filter(|_| is_a_file && stands_for_more(mention.after)) {
+            return Some(format!("{folder}/{}*", &stem[..=cut]).trim_start_matches('/').into());
+        }
         let start = match stem.find(|c: char| c.is_ascii_digit()) {
             Some(digit) if is_a_file && is_range() && (digit > 0 || !folder.is_empty()) => &stem[..digit],
             _ if !is_a_file && !folder.is_empty() && has_placeholder() => "",

@@ -7,10 +7,12 @@ use foldhash::HashSet;
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
 
-use super::seen::{Seen, search_file};
-use super::stems::{Stems, is_inventory};
+use super::finder::{Finder, InText};
+use super::seen::{Seen, note, search_file, with_few_skills};
+use super::stems::is_inventory;
 use crate::skills::Inventory;
-use crate::{file_kinds, paths};
+use crate::skills::roles::Role;
+use crate::{disk, file_kinds, paths};
 
 /// A checkout with more files than this cannot be searched in full.
 const MAX_CHECKOUT_FILES: usize = 200_000;
@@ -39,7 +41,7 @@ fn checkout_entries(top: &str, inventory: &Inventory) -> impl Iterator<Item = Re
 }
 
 /// Searches a checkout outside its skills.
-pub fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen {
+pub fn search_checkout(top: &str, inventory: &Inventory, finder: &Finder) -> Seen {
     let (mut seen, mut files) = (Seen::default(), Vec::new());
     let shown = |path: &Path| inventory.locations().abbreviate(&paths::of(path));
     for (count, entry) in checkout_entries(top, inventory).enumerate() {
@@ -56,30 +58,48 @@ pub fn search_checkout(top: &str, inventory: &Inventory, stems: &Stems) -> Seen 
             continue;
         }
         if file_kinds::is_readme(&path) {
-            seen.add_readme(entry.path(), stems, &shown(entry.path()));
+            let text = disk::read_text(entry.path()).unwrap_or_default();
+            seen.add_readme(&text, finder, &shown(entry.path()));
+            if entry.depth() == 1 {
+                note(&mut seen.overviews, finder.in_text(&text).as_names, || shown(entry.path()));
+            }
         } else {
             files.push(entry.into_path());
         }
     }
-    let found: Vec<_> = files.par_iter().map(|file| search_file(file, stems)).collect();
+    let found: Vec<_> = files.par_iter().map(|file| search_file(file, finder)).collect();
     for (file, found) in files.iter().zip(found) {
         match found {
             Some(found) => {
-                seen.add_text(&found.all, || shown(file));
                 let path = paths::of(file);
-                if file_kinds::is_script(&path) {
-                    seen.add_script(&found.all, || shown(file));
-                }
-                let is_program = file_kinds::is_script(&path)
-                    || file_kinds::is_structured(&path)
-                    || paths::extension(&path).is_empty();
-                for stem in found.all.iter().filter(|_| is_program && !is_inventory(&path) && !path.ends_with(".jsonl"))
-                {
-                    seen.programs.entry(*stem).or_insert_with(|| shown(file));
+                add_file(&mut seen, &path, &found, || shown(file));
+                if finder.has_manifest(&found) && is_loader(paths::below(&path, top).unwrap_or_default()) {
+                    note(&mut seen.loaders, found.all, || shown(file));
                 }
             }
             None => seen.unreadable = Some(shown(file)),
         }
     }
     seen
+}
+
+fn add_file(seen: &mut Seen, path: &str, found: &InText, shown: impl Fn() -> String) {
+    let (words, is_script) = (|| found.all.iter().copied(), file_kinds::is_script(path));
+    seen.add_outside(found, &shown);
+    if is_script {
+        note(&mut seen.scripts, words(), &shown);
+        note(&mut seen.scripts_naming_skill, with_few_skills(found), &shown);
+    }
+    let is_program = is_script || file_kinds::is_structured(path) || paths::extension(path).is_empty();
+    if is_program && !is_inventory(path) {
+        note(&mut seen.programs, words(), &shown);
+    }
+}
+
+/// A program that hands skills to an agent, going by its path. One that only checks them needs no file of theirs.
+fn is_loader(file: &str) -> bool {
+    let words = "server serve mcp load loader resolver inject";
+    file_kinds::is_script(file)
+        && Role::of(file) != Role::Test
+        && file.split(['/', '-', '_', '.']).any(|word| file_kinds::is_among(word, words))
 }

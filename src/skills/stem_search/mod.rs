@@ -3,6 +3,8 @@
 //! It knows nothing of paths, links or syntax, so it does not share the reference graph's blind spots.
 
 mod checkout;
+mod finder;
+mod occurrence;
 mod places;
 mod seen;
 mod sorts;
@@ -11,10 +13,10 @@ mod stems;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use self::finder::Finder;
 use self::places::Places;
 use self::seen::Seen;
 use self::sorts::Sort;
-use self::stems::Stems;
 use super::references::{Graph, SkillFiles};
 use super::{Inventory, MANIFEST};
 use crate::{file_kinds, paths};
@@ -59,13 +61,13 @@ pub fn search(
         return Vec::new();
     }
     let files: Vec<_> = wanted.iter().map(|position| file_at(graph, *position)).collect();
-    let (stems, mut places) = (Stems::of(&files), Places::default());
-    places.add_skills(graph, &stems, orphans, led);
-    places.add_surroundings(graph, inventory, &stems);
+    let (finder, mut places) = (Finder::new(&files, &graph.skills), Places::default());
+    places.add_skills(graph, &finder, orphans, led);
+    places.add_surroundings(graph, inventory, &finder);
     let tops: HashSet<&str> = files.iter().filter_map(|(skill, _)| skill.checkout.as_deref()).collect();
     let walked: Vec<_> = Vec::from_iter(tops)
         .into_par_iter()
-        .map(|top| (top, checkout::search_checkout(top, inventory, &stems)))
+        .map(|top| (top, checkout::search_checkout(top, inventory, &finder)))
         .collect();
 
     let mut copies: HashMap<&str, usize> = HashMap::default();
@@ -75,7 +77,7 @@ pub fn search(
     let led_files = || led.iter().map(|position| (position.0, file_at(graph, *position).1));
     let searched = Searched {
         graph,
-        stems,
+        finder,
         places,
         walked: walked.into_iter().collect(),
         copies,
@@ -92,7 +94,7 @@ fn file_at<'a>(graph: &'a Graph, (skill, file): Position) -> (&'a SkillFiles<'a>
 
 struct Searched<'a> {
     graph: &'a Graph<'a>,
-    stems: Stems,
+    finder: Finder,
     places: Places<'a>,
     /// In each checkout, outside its skills.
     walked: HashMap<&'a str, Seen>,
@@ -131,7 +133,7 @@ struct About<'a> {
 
 impl<'a> About<'a> {
     fn number(&self, words: String) -> usize {
-        self.searched.stems.numbers[&words]
+        self.searched.finder.numbers[&words]
     }
 
     fn anywhere(&self, look: impl Fn(&'a Seen) -> Option<&'a String>) -> Option<String> {
@@ -140,6 +142,10 @@ impl<'a> About<'a> {
 
     fn in_own_text(&self, words: String) -> Option<String> {
         self.own?.texts.get(&self.number(words)).cloned()
+    }
+
+    fn in_own_document(&self, words: String) -> Option<String> {
+        self.own?.documents.get(&self.number(words)).cloned()
     }
 
     fn found(&self) -> Found {
@@ -158,29 +164,36 @@ impl<'a> About<'a> {
     }
 
     fn named_in(&self, stem: usize) -> Option<String> {
-        let (name, folder) = (self.number(stems::name_of(self.skill)), self.number(stems::folder_of(self.file)));
-        let beside_skill_name =
-            |seen: &'a Seen| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name)));
-        self.anywhere(|seen| seen.texts.get(&stem).or_else(|| beside_skill_name(seen)))
+        let (skill_name, folder) = (self.number(stems::name_of(self.skill)), self.number(stems::folder_of(self.file)));
+        let (whole_name, path) = (stems::whole_name_of(self.file), stems::path_of(self.skill, self.file));
+        let names = [stem, self.number(whole_name), self.number(path)];
+        // A folder's name is a way to its files only if nothing leads to them one by one.
+        let unled_folder = (!self.has_led_siblings()).then_some(folder);
+        let about_skill = |seen: &'a Seen| {
+            [stem].into_iter().chain(unled_folder).find_map(|word| seen.texts_naming_skill.get(&(word, skill_name)))
+        };
+        self.anywhere(|seen| names.iter().find_map(|name| seen.texts.get(name)).or_else(|| about_skill(seen)))
             .or_else(|| stems::titles_of(self.file).into_iter().find_map(|title| self.in_own_text(title)))
+    }
+
+    fn has_led_siblings(&self) -> bool {
+        self.searched.led_folders.contains(&(self.position.0, paths::parent(self.file)))
     }
 
     /// One word can be enough: the name of a folder to which no way is known, or what sets a file
     /// apart from its siblings, as in "`card-dark.html` or its light form".
     fn hinted_in(&self) -> Option<String> {
-        let (at, Searched { led_folders, led_families, .. }) = (self.position.0, self.searched);
-        let folder =
-            stems::telling_folder_of(self.file).filter(|_| !led_folders.contains(&(at, paths::parent(self.file))));
+        let (at, led_families) = (self.position.0, &self.searched.led_families);
+        let folder = stems::telling_folder_of(self.file).filter(|_| !self.has_led_siblings());
         let last_word = stems::split_last_word(self.file).filter(|(start, _)| led_families.contains(&(at, *start)));
         let hints = [folder, last_word.map(|(_, word)| word), stems::template_title_of(self.skill, self.file)];
-        hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
+        hints.into_iter().flatten().find_map(|hint| self.in_own_document(hint))
     }
 
     /// "The relevant references" or "the bundled script" can mean it if the skill points to no other such file.
     fn kind_named_in(&self) -> Option<String> {
         let kind = self.number(stems::kind_of(self.file));
-        let has_led_siblings = self.searched.led_folders.contains(&(self.position.0, paths::parent(self.file)));
-        let folder = stems::top_folder_of(self.file).filter(|_| !has_led_siblings);
+        let folder = stems::top_folder_of(self.file).filter(|_| !self.has_led_siblings());
         let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
         let sort = Sort::of(self.file).filter(|sort| !self.searched.led_sorts.contains(&(self.position.0, *sort)));
         let by_sort = || {
@@ -192,10 +205,16 @@ impl<'a> About<'a> {
     fn path_in(&self, stem: usize) -> Option<String> {
         let (path, whole_name) =
             (self.number(stems::path_of(self.skill, self.file)), self.number(stems::whole_name_of(self.file)));
-        // A script that has the name of what many skills have at their top means all of them.
+        let skill_name = self.number(stems::name_of(self.skill));
+        // A script or overview that has the name of what many skills have at their top means all of them.
         let is_conventional = self.searched.copies.get(self.file).is_some_and(|count| *count >= FEW_SKILLS);
         self.anywhere(|seen| seen.programs.get(&path).or(seen.scripts.get(&stem).filter(|_| self.has_unusual_name())))
-            .or_else(|| self.anywhere(|seen| seen.scripts.get(&whole_name).filter(|_| is_conventional)))
+            .or_else(|| self.anywhere(|seen| seen.scripts_naming_skill.get(&(whole_name, skill_name))))
+            .or_else(|| {
+                let in_general = |seen: &'a Seen| seen.scripts.get(&whole_name).or(seen.overviews.get(&whole_name));
+                self.anywhere(in_general).filter(|_| is_conventional)
+            })
+            .or_else(|| self.anywhere(|seen| seen.loaders.get(&self.number(stems::top_folder_of(self.file)?))))
             .or_else(|| self.in_own_text(stems::bare_stem_of(self.file)?))
     }
 

@@ -3,13 +3,14 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::seen::{Seen, search_file};
-use super::stems::{Stems, name_of, stem_of};
-use super::{FEW_SKILLS, Position};
-use crate::file_kinds;
+use super::Position;
+use super::finder::Finder;
+use super::seen::{Seen, note, search_file, with_few_skills};
+use super::stems::name_of;
 use crate::skills::references::{Content, Graph};
 use crate::skills::roles::Role;
 use crate::skills::{Inventory, MANIFEST, identity};
+use crate::{disk, file_kinds};
 
 #[derive(Default)]
 pub struct Places<'a> {
@@ -27,7 +28,7 @@ impl<'a> Places<'a> {
     pub fn add_skills(
         &mut self,
         graph: &'a Graph,
-        stems: &Stems,
+        finder: &Finder,
         orphans: &HashSet<Position>,
         led: &HashSet<Position>,
     ) {
@@ -43,7 +44,7 @@ impl<'a> Places<'a> {
             let found = match skill.contents[file] {
                 _ if is_aside => return None,
                 Content::Binary | Content::Unopened => return None,
-                Content::Unread | Content::Text { .. } => search_file(&resource.exact_path, stems),
+                Content::Unread | Content::Text { .. } => search_file(&resource.exact_path, finder),
             };
             Some(((at, file), found))
         };
@@ -53,15 +54,9 @@ impl<'a> Places<'a> {
                 .resources
                 .iter()
                 .filter(|resource| resource.role == Role::Readme && !file_kinds::is_changelog(&resource.file));
-            readmes
-                .for_each(|readme| self.own.entry(at).or_default().add_readme(&readme.exact_path, stems, &readme.file));
-        }
-        // Many skills have a `best-practices.md`, and each means its own.
-        let mut owners: HashMap<usize, HashSet<String>> = HashMap::default();
-        for skill in &graph.skills {
-            for stem in skill.files.resources.iter().filter_map(|resource| stems.numbers.get(&stem_of(&resource.file)))
-            {
-                owners.entry(*stem).or_default().insert(name_of(skill));
+            for readme in readmes {
+                let text = disk::read_text(&readme.exact_path).unwrap_or_default();
+                self.own.entry(at).or_default().add_readme(&text, finder, &readme.file);
             }
         }
         for ((at, file), found) in files.collect::<Vec<_>>().into_par_iter().filter_map(search).collect::<Vec<_>>() {
@@ -82,53 +77,40 @@ impl<'a> Places<'a> {
                     found.all.iter().for_each(|stem| own.orphans.entry(*stem).or_default().push((at, file)));
                 }
                 Some(found) => {
-                    own.add_text(&found.all, || name.clone());
+                    let words = || found.all.iter().copied();
+                    note(&mut own.texts, words(), || name.clone());
+                    if file_kinds::is_prose(name) {
+                        note(&mut own.documents, words(), || name.clone());
+                    }
                     if name == MANIFEST {
                         own.in_manifest.clone_from(&found.all);
                         own.instructions.extend(found.browsed.iter().map(|kind| (*kind, name.clone())));
                     }
                     if skill.files.resources[file].role == Role::Test && file_kinds::is_script(name) {
-                        own.add_script(&found.all, || name.clone());
+                        note(&mut own.scripts, words(), || name.clone());
                     }
-                    let is_ambiguous = |stem: &&usize| {
-                        owners.get(stem).is_some_and(|owners| owners.len() > 1) || !found.as_names.contains(stem)
-                    };
-                    let (ambiguous, plain): (HashSet<usize>, _) =
-                        found.all.difference(&stems.folders).partition(is_ambiguous);
-                    let own_name = stems.numbers.get(&name_of(skill));
-                    let names: Vec<usize> = found
-                        .all
-                        .intersection(&stems.skill_names)
-                        .copied()
-                        .filter(|name| Some(name) != own_name)
-                        .collect();
+                    let own_name = finder.numbers[&name_of(skill)];
                     for seen in wider {
-                        seen.add_text(&plain, from_outside);
-                        for pair in ambiguous.iter().flat_map(|stem| names.iter().map(move |name| (*stem, *name))) {
-                            seen.texts_naming_skill.entry(pair).or_insert_with(from_outside);
-                        }
+                        seen.add_other_skill(&found, |word| finder.is_owned(own_name, word), from_outside);
                     }
                 }
             }
         }
     }
 
-    pub fn add_surroundings(&mut self, graph: &'a Graph, inventory: &Inventory, stems: &Stems) {
+    pub fn add_surroundings(&mut self, graph: &'a Graph, inventory: &Inventory, finder: &Finder) {
         let surroundings = &graph.surroundings;
-        let found: Vec<_> = surroundings.texts.par_iter().map(|text| stems.in_text(&text.text)).collect();
+        let found: Vec<_> = surroundings.texts.par_iter().map(|text| finder.in_text(&text.text)).collect();
         for (text, found) in surroundings.texts.iter().zip(found) {
+            let shown = || inventory.locations().abbreviate(text.shown_path());
+            let speaks_of_skills = text.text.contains("SKILL.md") || !found.skills.is_empty();
             for seen in self.around(text.checkout.as_deref()) {
-                let shown = || inventory.locations().abbreviate(text.shown_path());
-                seen.add_text(&found.all, shown);
-                if text.text.contains("SKILL.md") || !found.all.is_disjoint(&stems.skill_names) {
-                    for stem in &found.browsed {
-                        seen.instructions.entry(*stem).or_insert_with(shown);
-                    }
-                }
+                seen.add_outside(&found, shown);
+                note(&mut seen.texts, found.all.iter().copied(), shown);
                 // An agent that is about a few skills may send the model to "its assets/".
-                let names: Vec<&usize> = found.all.intersection(&stems.skill_names).collect();
-                for folder in found.all.intersection(&stems.folders).filter(|_| names.len() <= FEW_SKILLS) {
-                    seen.texts_naming_skill.extend(names.iter().map(|name| ((*folder, **name), shown())));
+                note(&mut seen.texts_naming_skill, with_few_skills(&found), shown);
+                if speaks_of_skills && file_kinds::is_prose(&text.path) {
+                    note(&mut seen.instructions, found.browsed.iter().copied(), shown);
                 }
             }
         }

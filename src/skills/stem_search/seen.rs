@@ -1,11 +1,13 @@
 //! What the second search notes of the texts that it reads.
 
+use std::hash::Hash;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Position;
-use super::stems::{InText, Stems, commands_in};
+use super::finder::{Finder, InText};
+use super::stems::commands_in;
+use super::{FEW_SKILLS, Position};
 use crate::disk;
 
 /// A longer text cannot be searched in full.
@@ -16,9 +18,10 @@ const MAX_TEXT_BYTES: u64 = 256 << 20;
 pub struct Seen {
     /// The first text that has each stem.
     pub texts: HashMap<usize, String>,
-    /// One skill's ordinary words, and file names that several skills have, concern another skill only if the
-    /// same text names that skill. These are such texts, by the stem and the name.
+    /// The first text that has each word and is about a skill, by the word and the skill's name.
     pub texts_naming_skill: HashMap<(usize, usize), String>,
+    /// The first of the skill's own documents that has each.
+    pub documents: HashMap<usize, String>,
     /// Those in the skill's own `SKILL.md`.
     pub in_manifest: HashSet<usize>,
     pub orphans: HashMap<usize, Vec<Position>>,
@@ -26,6 +29,12 @@ pub struct Seen {
     pub programs: HashMap<usize, String>,
     /// The same for scripts and the skill's own tests.
     pub scripts: HashMap<usize, String>,
+    /// The first script that has each word and a skill's name.
+    pub scripts_naming_skill: HashMap<(usize, usize), String>,
+    /// The first program that hands skills to an agent and has each word.
+    pub loaders: HashMap<usize, String>,
+    /// The first readme at the top of a checkout that has each name, and ties it to no one skill.
+    pub overviews: HashMap<usize, String>,
     /// The first `SKILL.md`, or agent, command or memory file that speaks of skills, that sends the model to each kind of file.
     pub instructions: HashMap<usize, String>,
     /// The first readme that has each in a command.
@@ -36,31 +45,46 @@ pub struct Seen {
 }
 
 impl Seen {
-    pub fn add_script(&mut self, stems: &HashSet<usize>, name: impl Fn() -> String) {
-        for stem in stems {
-            self.scripts.entry(*stem).or_insert_with(&name);
-        }
+    pub fn add_readme(&mut self, text: &str, finder: &Finder, name: &str) {
+        note(&mut self.commands, finder.in_text(&commands_in(text)).all, || name.into());
     }
 
-    pub fn add_readme(&mut self, path: &Path, stems: &Stems, name: &str) {
-        for stem in stems.in_text(&commands_in(&disk::read_text(path).unwrap_or_default())).all {
-            self.commands.entry(stem).or_insert_with(|| name.into());
-        }
+    /// Notes a file of the checkout, where an ordinary word counts only close to a skill's name.
+    pub fn add_outside(&mut self, found: &InText, name: impl Fn() -> String) {
+        note(&mut self.texts, found.as_names.iter().copied(), &name);
+        note(&mut self.texts_naming_skill, found.near_skills.iter().copied(), &name);
     }
 
-    pub fn add_text(&mut self, stems: &HashSet<usize>, name: impl Fn() -> String) {
-        for stem in stems {
-            self.texts.entry(*stem).or_insert_with(&name);
-        }
+    /// Notes a file of one skill for the others. Many have a `best-practices.md`, and each means its own.
+    pub fn add_other_skill(&mut self, found: &InText, is_own: impl Fn(usize) -> bool, name: impl Fn() -> String) {
+        note(&mut self.texts, found.as_files.iter().copied().filter(|word| !is_own(*word)), &name);
+        note(&mut self.texts_naming_skill, found.near_skills.iter().copied().filter(|(word, _)| !is_own(*word)), &name);
     }
 }
 
+/// Keeps the first text that has each key.
+pub fn note<Key: Hash + Eq>(
+    firsts: &mut HashMap<Key, String>,
+    keys: impl IntoIterator<Item = Key>,
+    name: impl Fn() -> String,
+) {
+    for key in keys {
+        firsts.entry(key).or_insert_with(&name);
+    }
+}
+
+/// Each word with each skill that the text names, if those are so few that all of it may be about them.
+pub fn with_few_skills(found: &InText) -> impl Iterator<Item = (usize, usize)> {
+    let skills = found.skills.iter().filter(|_| found.skills.len() <= FEW_SKILLS);
+    skills.flat_map(|skill| found.all.iter().filter(move |word| *word != skill).map(|word| (*word, *skill)))
+}
+
 /// `None` if the file is text, or may be, and cannot be read in full.
-pub fn search_file(path: &Path, stems: &Stems) -> Option<InText> {
+pub fn search_file(path: &Path, finder: &Finder) -> Option<InText> {
     let size = path.metadata().ok()?.len();
     if size > disk::MAX_TEXT_BYTES && disk::looks_binary(&disk::read_start(path, size, 1024).ok()?) {
         return Some(InText::default());
     }
     let text = (size <= MAX_TEXT_BYTES).then(|| disk::read_start(path, size, MAX_TEXT_BYTES).ok())??;
-    Some(disk::searchable(&path.to_string_lossy(), text.into()).map(|text| stems.in_text(&text)).unwrap_or_default())
+    Some(disk::searchable(&path.to_string_lossy(), text.into()).map(|text| finder.in_text(&text)).unwrap_or_default())
 }

@@ -1,15 +1,27 @@
-//! The words that a mention of a file would have, and a plain search for them.
+//! The words that a mention of a file would have.
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::sorts::Sort;
 use crate::skills::identity;
-use crate::skills::references::{self, SkillFiles};
+use crate::skills::references::SkillFiles;
 use crate::{file_kinds, paths};
+
+/// Every word that the search may be asked about for a file.
+pub fn words_of(skill: &SkillFiles, file: &str) -> impl Iterator<Item = String> {
+    let usual = [stem_of(file), whole_name_of(file), path_of(skill, file), folder_of(file), kind_of(file)];
+    let hints = [
+        bare_stem_of(file),
+        telling_folder_of(file),
+        top_folder_of(file),
+        template_title_of(skill, file),
+        split_last_word(file).map(|(_, word)| word),
+    ];
+    let signs = Sort::of(file).into_iter().flat_map(Sort::signs);
+    usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file)).chain(signs)
+}
 
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.
 pub fn stem_of(file: &str) -> String {
@@ -120,105 +132,12 @@ pub fn is_inventory(path: &str) -> bool {
 /// The lines of a readme that start or import a script, or copy a file.
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|[\w./-]+\.(?:py|sh|m?js|ts) +-|(?:cp|source|from|import) +\S";
+        let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|php|lua|Rscript|osascript|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|[\w./-]+\.(?:py|sh|m?js|ts) +-|(?:cp|source|from|import) +\S";
         Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
 }
 
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     paths::fold(text).replace('_', "-")
-}
-
-pub struct Stems {
-    finder: AhoCorasick,
-    pub numbers: HashMap<String, usize>,
-    /// Those that are names of skills.
-    pub skill_names: HashSet<usize>,
-    /// Those that are folders, such as `assets/`.
-    pub folders: HashSet<usize>,
-    /// Those that are words for all the files of a folder.
-    kinds: HashSet<usize>,
-}
-
-#[derive(Default)]
-pub struct InText {
-    pub all: HashSet<usize>,
-    /// Those that are more than an ordinary word there.
-    pub as_names: HashSet<usize>,
-    /// Those that are a kind of file, in a sentence that tells the reader to look through them.
-    pub browsed: HashSet<usize>,
-}
-
-impl Stems {
-    pub fn of(files: &[(&SkillFiles, &str)]) -> Self {
-        let words_of = |(skill, file): &(&SkillFiles, &str)| {
-            let usual = [
-                stem_of(file),
-                whole_name_of(file),
-                name_of(skill),
-                path_of(skill, file),
-                folder_of(file),
-                kind_of(file),
-            ];
-            let hints = [
-                bare_stem_of(file),
-                telling_folder_of(file),
-                top_folder_of(file),
-                template_title_of(skill, file),
-                split_last_word(file).map(|(_, word)| word),
-            ];
-            usual
-                .into_iter()
-                .chain(hints.into_iter().flatten())
-                .chain(titles_of(file))
-                .chain(Sort::of(file).into_iter().flat_map(Sort::signs))
-        };
-        let mut texts: Vec<String> = files.iter().flat_map(words_of).collect();
-        texts.sort_unstable();
-        texts.dedup();
-        let finder = AhoCorasick::new(&texts).expect("file names are far below the search's limits");
-        let numbers: HashMap<String, usize> = texts.into_iter().zip(0..).collect();
-        Self {
-            skill_names: files.iter().map(|(skill, _)| numbers[&name_of(skill)]).collect(),
-            folders: files
-                .iter()
-                .filter(|(_, file)| file.contains('/'))
-                .map(|(_, file)| numbers[&folder_of(file)])
-                .collect(),
-            kinds: files
-                .iter()
-                .flat_map(|(_, file)| [kind_of(file)].into_iter().chain(top_folder_of(file)))
-                .map(|kind| numbers[&kind])
-                .collect(),
-            finder,
-            numbers,
-        }
-    }
-
-    /// The stems that stand in a text as whole words.
-    pub fn in_text(&self, text: &str) -> InText {
-        let text = plain(text);
-        let is_letter =
-            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
-        // The `n` of `\n` and the `0` of `%20` are no part of the word after them.
-        let follows_escape = |start: usize| matches!(text.as_bytes()[..start], [.., b'\\', _] | [.., b'%', _, _]);
-        let whole = self.finder.find_overlapping_iter(&text).filter(|found| {
-            (!is_letter(found.start().checked_sub(1)) || follows_escape(found.start())) && !is_letter(Some(found.end()))
-        });
-        let mut stems = InText::default();
-        for found in whole {
-            let (before, after) = (&text[..found.start()], &text[found.end()..]);
-            let has_ending = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            let is_name = text[found.range()].contains('-') || has_ending || before.ends_with(['/', '\\']);
-            stems.all.insert(found.pattern().as_usize());
-            let is_name_or_path = has_ending || after.starts_with('/');
-            let is_browsed = self.kinds.contains(&found.pattern().as_usize())
-                && !is_name_or_path
-                && references::after_browsing_verb(before).is_some();
-            stems.browsed.extend(is_browsed.then_some(found.pattern().as_usize()));
-            stems.as_names.extend(is_name.then_some(found.pattern().as_usize()));
-        }
-        stems
-    }
 }
