@@ -169,12 +169,17 @@ pub fn is_same_place(one: &str, other: &str) -> bool {
 
 /// As [`real`], and quicker for many entries of one folder.
 pub fn real_entry(path: &str) -> Option<String> {
-    static FOLDERS: LazyLock<Memo<Option<String>>> = LazyLock::new(Memo::default);
     let folder = parent(path);
     if folder.is_empty() || Path::new(path).symlink_metadata().ok()?.is_symlink() {
         return real(path);
     }
-    Some(FOLDERS.get(folder, || real(folder))? + &path[folder.len()..])
+    Some(real_folder(folder)? + &path[folder.len()..])
+}
+
+/// As [`real`], for a folder that is asked about again and again.
+pub fn real_folder(folder: &str) -> Option<String> {
+    static FOLDERS: LazyLock<Memo<Option<String>>> = LazyLock::new(Memo::default);
+    FOLDERS.get(folder, || real(folder))
 }
 
 /// The path that a `file://` address gives. Any other text is taken as a path already.

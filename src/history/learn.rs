@@ -18,9 +18,8 @@ fn distinct<T: Hash + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 pub fn learn(base: &Inventory, transcripts: &[&Transcript]) -> Inventory {
     let mut inventory = base.clone();
-    for cwd in distinct(transcripts.iter().flat_map(|transcript| &transcript.sessions.spans).map(|span| &span.cwd)) {
-        inventory.add_working_folder(cwd);
-    }
+    let spans = transcripts.iter().flat_map(|transcript| &transcript.sessions.spans);
+    inventory.add_working_folders(&distinct(spans.map(|span| &*span.cwd)));
     let mut announced = Vec::new();
     let observations = transcripts.iter().flat_map(|transcript| &transcript.observations);
     let folders = distinct(observations.filter_map(|seen| {

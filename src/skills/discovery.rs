@@ -41,7 +41,7 @@ impl Inventory {
             let configs = inventory.layout.configs.iter().map(|(_, config)| config.clone());
             inventory.mark_installed_by(&lock, &configs.chain([locations.in_home(".agents")]).collect::<Vec<_>>());
         }
-        inventory.add_working_folder(&locations.working);
+        inventory.add_working_folders(&[&locations.working]);
         inventory
     }
 
@@ -85,20 +85,21 @@ impl Inventory {
         found.len() + self.strays.len() - strays
     }
 
-    /// Adds the skills that a session started in `cwd` is offered.
-    pub fn add_working_folder(&mut self, cwd: &str) {
-        if !self.projects.contains_key(cwd) {
-            let project = repository::project_of(cwd, &self.locations().home);
-            self.add_project_skills(&repository::in_main_checkout(cwd));
+    /// Adds the skills that a session started in each of these folders is offered.
+    pub fn add_working_folders(&mut self, folders: &[&str]) {
+        let (home, new) = (&self.locations().home, folders.par_iter().filter(|cwd| !self.projects.contains_key(**cwd)));
+        let places: Vec<_> =
+            new.map(|cwd| (*cwd, repository::in_main_checkout(cwd), repository::project_of(cwd, home))).collect();
+        for (cwd, in_main_checkout, project) in places {
+            self.add_project_skills(&in_main_checkout);
             self.add_project_skills(cwd);
             self.projects.insert(cwd.into(), project.into());
         }
     }
 
     fn add_project_skills(&mut self, cwd: &str) {
-        let Some(cwd) = repository::existing_part(cwd).filter(|cwd| !self.working_folders.contains(*cwd)) else {
-            return;
-        };
+        let is_new = |cwd: &&str| !self.working_folders.contains(*cwd);
+        let Some(cwd) = Some(cwd).filter(is_new).and_then(repository::existing_part).filter(is_new) else { return };
         let root = repository::root(cwd);
         for folder in paths::ancestors(cwd) {
             // A home folder's skills are personal, and another user's are not ours to read.
@@ -175,7 +176,8 @@ impl Inventory {
     }
 
     fn add_config(&mut self, config: &str, agent: Agent) {
-        if !Path::new(config).is_dir() {
+        let is_new = self.searched_configs.insert((agent, config.into()));
+        if !is_new || !(self.configs.contains(config) || Path::new(config).is_dir()) {
             return;
         }
         self.configs.insert(config.into());

@@ -82,6 +82,7 @@ pub struct Inventory {
     pub(super) named_folders: BTreeSet<String>,
     /// The folders that sessions worked in, and those above them in their projects.
     pub(super) working_folders: HashSet<String>,
+    pub(super) searched_configs: HashSet<(Agent, String)>,
     /// Folders in transcripts that have the shape of a skill's, and have been looked at.
     pub(super) tried_folders: HashSet<String>,
     pub(super) strays: BTreeSet<Stray>,
@@ -101,6 +102,7 @@ impl Inventory {
             command_folders: BTreeSet::new(),
             named_folders: BTreeSet::new(),
             working_folders: HashSet::default(),
+            searched_configs: HashSet::default(),
             tried_folders: HashSet::default(),
             strays: BTreeSet::new(),
             projects: HashMap::default(),

@@ -10,7 +10,9 @@ const WORKTREES: &str = "/.claude/worktrees/";
 
 /// The nearest folder at or above `path` that is a checkout.
 pub fn root(path: &str) -> Option<&str> {
-    paths::ancestors(existing_part(path)?).find(|folder| Path::new(folder).join(".git").exists())
+    static LENGTHS: LazyLock<Memo<Option<usize>>> = LazyLock::new(Default::default);
+    let find = || paths::ancestors(existing_part(path)?).find(|folder| Path::new(folder).join(".git").exists());
+    LENGTHS.get(path, || find().map(str::len)).map(|length| &path[..length])
 }
 
 /// As much of a path as this machine has. Of another machine's, that is found to be nothing at once.

@@ -115,6 +115,8 @@ impl Role {
             _ if MEMORY_FILES.contains(&paths::name(file)) && !in_folder(&["assets", "templates"]) => Self::EntryPoint,
             // Some tools look for this spelling, and on macOS and Windows it is the same file.
             _ if lower == "skill.md" => Self::EntryPoint,
+            // Kiro's name for a skill's instructions.
+            _ if file == "POWER.md" => Self::EntryPoint,
             // A skill that is itself a Python package is started by importing it.
             _ if lower == "__init__.py" => Self::EntryPoint,
             _ if is_signature => Self::Signature,

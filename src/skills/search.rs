@@ -42,7 +42,7 @@ pub enum Found {
 
 impl SkillSearch {
     pub fn under(&self, top: &str) -> Vec<Found> {
-        match Folder::open(top.into(), paths::real(top).unwrap_or_default()) {
+        match Folder::open(top.into(), paths::real_folder(top).unwrap_or_default()) {
             Ok(top) => self.within(&[], &top),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
             Err(error) => vec![Found::Unreadable(top.into(), error)],

@@ -290,7 +290,9 @@ impl Root<'_> {
                 .into_iter()
                 .flat_map(|holder| disk::names_in(&holder).into_iter().map(move |name| format!("{holder}/{name}")));
             let holders = names.iter().map(|name| format!("{folder}/{name}")).chain(packages).take(MAX_FILES_IN_FOLDER);
-            let holders = holders.filter(|holder| paths::name(holder) != ".git" && Path::new(holder).is_dir());
+            // A config folder is listed by itself.
+            let is_new = |holder: &String| paths::name(holder) != ".git" && !configs.contains(holder);
+            let holders = holders.filter(|holder| is_new(holder) && Path::new(holder).is_dir());
             listed.files.extend(holders.flat_map(|holder| MEMORY_FILES.map(|name| format!("{holder}/{name}"))));
         }
         folders.iter().for_each(|folder| listed.add_all_under(folder, inventory));
@@ -341,16 +343,16 @@ impl Listed {
 impl Wanted<'_> {
     fn read(&self) -> std::io::Result<Option<OutsideText>> {
         let name = paths::name(&self.path);
-        let is_there = match Path::new(&self.path).metadata() {
-            Ok(metadata) => metadata.is_file(),
+        let metadata = match Path::new(&self.path).metadata() {
+            Ok(metadata) => metadata,
             // A name that a text only might have meant is no gap in the evidence.
-            Err(error) if disk::is_absent(&error) || self.origin.is_some() => false,
+            Err(error) if disk::is_absent(&error) || self.origin.is_some() => return Ok(None),
             Err(error) => return Err(error),
         };
-        if !is_there || file_kinds::is_binary(name) || file_kinds::is_secret(name) {
+        if !metadata.is_file() || file_kinds::is_binary(name) || file_kinds::is_secret(name) {
             return Ok(None);
         }
-        let text = disk::read_text(&self.path)?;
+        let text = disk::read_regular_file(&self.path, metadata.len())?;
         let style = match () {
             _ if file_kinds::is_prose(name) => Style::Prose,
             _ if PROJECT_FILES.contains(&name) || PROJECT_FOLDERS.iter().any(|folder| self.path.contains(folder)) => {

@@ -35,6 +35,15 @@ const CASES: &[(&str, &str, &[&str])] = &[
         "Search `r/**`, or r/b.md and r/c.md. Then start the self-check.",
         &["r/b.md", "r/c.md", "r/d.md", "self-check/e.py"],
     ),
+    ("a.md", "Read `m/01-*` through `06-*`.", &["m/01-plan.md", "m/04-ship.md"]),
+    ("a.md", "Use the SFX rules, then the commit workflow.", &["rules/sfx.md", "workflows/commit.md"]),
+    (
+        "a.md",
+        "The old scripts (`net_up.sh`, etc.) work. Type `/send-mail`.",
+        &["net_up.sh", "net_down.py", "send_mail.py"],
+    ),
+    ("kit/README.md", "Copy these into the project.", &["kit/starter.rb"]),
+    ("agent.json", "{\"implementation\": \"conductor.py\"}", &["conductor.py"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
 ];
 
@@ -53,6 +62,31 @@ fn each_way_of_naming_a_file_spares_it_and_no_other() {
         orphans(&home),
         (0..CASES.len()).map(|at| format!("case{at:02} spare/unrelated.csv")).collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn documents_that_point_to_their_neighbours_make_no_list_of_their_folder() {
+    let home = Home::new();
+    for (skill, first) in [("notes", "n/one.md"), ("listed", "n/index.md")] {
+        let files = [(first, "two.md and three.md"), ("n/two.md", ""), ("n/three.md", "")];
+        home.skill(
+            skill,
+            &format!("They are in `n/`. Begin with {first}."),
+            &[&files[..], &[("n/four.md", "")]].concat(),
+        );
+    }
+    assert_eq!(orphans(&home), ["listed n/four.md"]);
+}
+
+#[test]
+fn what_a_system_or_a_tool_leaves_or_looks_for_is_no_orphan() {
+    let home = Home::new();
+    let files =
+        ["a.md", "img/Thumbs.db", "kit.egg-info/SOURCES.txt", "host.plugin.json", "routing-eval.jsonl", "POWER.md"];
+    home.skill("kit", "", &files.map(|file| (file, "")));
+    #[cfg(unix)]
+    home.write(".claude/skills/kit/a.md:Zone.Identifier", "");
+    assert_eq!(orphans(&home), ["kit a.md"]);
 }
 
 #[test]

@@ -17,6 +17,60 @@ fn whatever_else_has_its_name_keeps_an_orphan() {
     }
 }
 
+/// Whether `file` of the skill `kit` is offered for removal, in a checkout that also has `text` at `place`.
+fn is_offered(file: &str, place: &str, text: &str) -> bool {
+    let home = Home::new();
+    home.write("shop/.git/HEAD", "");
+    home.skill_in("shop/skills/kit", "", &[(file, "")]);
+    home.skill_in("shop/skills/other", "Read tips.md.", &[("tips.md", "")]);
+    home.write(&format!("shop/{place}"), text);
+    home.stdout("dead kit --skills skills --paths").contains(file)
+}
+
+#[test]
+fn an_ordinary_word_counts_in_the_skill_in_configuration_and_beside_the_skills_name() {
+    let far_apart = format!("The kit skill is new.{} Add a glossary.", " Stir well.".repeat(30));
+    for (place, text, expected) in [
+        ("skills/kit/SKILL.md", "Mind the glossary.", false),
+        ("CLAUDE.md", "Mind the glossary.", false),
+        ("docs/plan.md", "The kit skill has a glossary.", false),
+        ("docs/plan.md", "See glossary.md.", false),
+        ("docs/plan.md", "See `glossary`.", false),
+        ("docs/plan.md", &far_apart, true),
+        ("docs/plan.md", "See glossary.html and old-glossary.md.", true),
+    ] {
+        assert_eq!(is_offered("glossary.md", place, text), expected, "{place}: {text}");
+    }
+}
+
+#[test]
+fn a_name_means_the_copy_of_the_skill_that_has_it() {
+    assert!(is_offered("tips.md", "docs/plan.md", "See skills/other/tips.md."));
+    assert!(!is_offered("tips.md", "docs/plan.md", "See skills/gone/tips.md."));
+    assert!(!is_offered("log.md", "skills/other/tips.md", "Append to the target's log.md."));
+}
+
+#[test]
+fn a_program_that_serves_skills_keeps_the_folders_that_it_opens() {
+    let code = "for path in (find('SKILL.md').parent / 'references').glob('*.md'): pass  # or examples";
+    assert!(!is_offered("references/deep-dive.md", "mcp/server.py", code));
+    assert!(is_offered("examples/old-order.md", "mcp/server.py", code));
+    assert!(is_offered("references/deep-dive.md", "tools/validate.py", code));
+}
+
+#[test]
+fn a_readme_that_says_to_use_a_file_keeps_it() {
+    assert!(!is_offered("retry.tsv", "skills/kit/README.md", "For retries, use the form in `retry.tsv`."));
+    assert!(!is_offered("s/crud.php", "skills/kit/README.md", "    php s/crud.php Product"));
+    assert!(is_offered("retry.tsv", "skills/kit/README.md", "- `retry.tsv`"));
+}
+
+#[test]
+fn the_only_script_stays_if_the_instructions_have_the_words_of_its_task() {
+    assert!(!is_offered("make_pdf_report.py", "skills/kit/SKILL.md", "On request, make the report as a PDF."));
+    assert!(is_offered("make_pdf_report.py", "skills/kit/SKILL.md", "On request, make the report."));
+}
+
 #[test]
 fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
     let home = Home::new();
@@ -36,11 +90,13 @@ fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
         ("scripts/executable_go_on.py", ""),
         ("set-diagram-svg-workflow.md", ""),
         ("unlinked.md", ""),
+        ("layers.md", ""),
     ];
     home.skill_in("shop/archive/kit", "Run scripts/go_on.py. Read the set-diagram SVG steps.", &files);
     home.write("shop/archive/kit/scripts/track_prices.py", "");
     home.write("shop/README.md", "    python3 scripts/track_prices.py --init");
     home.write("shop/map.yml", "source: archive/kit/mapped.md");
+    home.write("shop/tests/test_docs.py", "read(SKILLS / 'kit', 'layers.md')");
     home.write("shop/archive/check.py", "run('find_gaps.py')");
     assert_eq!(
         home.rows("dead --skills archive", "file removable"),
@@ -86,8 +142,9 @@ fn what_every_skill_has_and_a_script_of_the_checkout_names_is_no_orphan() {
     let home = Home::new();
     home.write("shop/.git/HEAD", "");
     home.write("shop/tools/publish.sh", "for skill in skills/*; do cat $skill/PITCH.md; done");
+    home.write("shop/README.md", "In any skill, open flow.html.");
     for name in ["one", "two", "three"] {
-        home.skill_in(&format!("shop/skills/{name}"), "", &[("PITCH.md", ""), ("stale.md", "")]);
+        home.skill_in(&format!("shop/skills/{name}"), "", &[("PITCH.md", ""), ("flow.html", ""), ("stale.md", "")]);
     }
     assert_eq!(home.rows("dead --skills skills", "file"), ["stale.md"; 3]);
 }

@@ -213,13 +213,17 @@ impl SkillIndex {
         format!("./{}/*", glob::Pattern::escape(folder))
     }
 
+    /// Whether any file's path has this text.
+    pub fn has_in_a_name(&self, text: &str) -> bool {
+        match self.files.len() {
+            ..MANY_FILES => self.listed.contains(text),
+            _ => self.is_listed.get(text, || self.listed.contains(text)),
+        }
+    }
+
     /// A quick test that most patterns fail.
     pub fn may_have_members(&self, glob: &str) -> bool {
-        let is_listed = |literal: &str| match self.files.len() {
-            ..MANY_FILES => self.listed.contains(literal),
-            _ => self.is_listed.get(literal, || self.listed.contains(literal)),
-        };
-        glob.split(['*', '/']).all(|literal| literal == "." || is_listed(literal))
+        glob.split(['*', '/']).all(|literal| literal == "." || self.has_in_a_name(literal))
     }
 
     pub fn has_members(&self, group: &str) -> bool {

@@ -37,6 +37,17 @@ fn as_glob(word: &str) -> Option<String> {
     .then_some(glob)
 }
 
+/// Whether the words after a file's name, which has this ending, make it the first of a range.
+fn starts_range(after: &str, ending: &str) -> bool {
+    let after = after.trim_start_matches(['`', ' ', ')']);
+    // A hyphen more often starts a description, so a file of the same kind has to follow it.
+    let after_hyphen = after.strip_prefix("- ").and_then(|rest| rest.trim_start_matches('`').split([' ', '`']).next());
+    ["through ", "thru ", "to `", "..", "…", "–", "~", "～", "〜", "至", "到"]
+        .iter()
+        .any(|word| after.starts_with(word))
+        || after_hyphen.is_some_and(|next| paths::extension(next) == ending)
+}
+
 /// Whether the words after a file's name say that there are more like it.
 fn stands_for_more(after: &str) -> bool {
     static AND_SO_ON: LazyLock<Regex> = LazyLock::new(|| {
@@ -84,6 +95,11 @@ impl<'a> Patterns<'a> {
         let is_shaped = word.trim_start_matches(['*', '<', '/']).trim_end_matches("**").contains(['/', '.', '*']);
         let is_built = is_string && word.starts_with(|c: char| c.is_ascii_alphabetic());
         let Some(glob) = (is_shaped || is_built).then(|| as_glob(word)).flatten() else { return Pattern::default() };
+        // A range such as "`steps/01-*` through `06-*`" stands for all that are numbered.
+        let glob = match paths::name(&glob).starts_with(|c: char| c.is_ascii_digit()) {
+            true if glob.contains('/') && starts_range(mention.after, "md") => format!("{}/*", paths::parent(&glob)),
+            _ => glob,
+        };
         let has_name =
             glob.contains('/') || paths::split_extension(&glob).0.contains(|c: char| c.is_ascii_alphanumeric());
         // The start of a path may be where the skill is installed.
@@ -104,16 +120,6 @@ impl<'a> Patterns<'a> {
         if ending.is_empty() || !self.style.is_prose() {
             return None;
         }
-        let is_range = || {
-            let after = mention.after.trim_start_matches(['`', ' ', ')']);
-            // A hyphen more often starts a description, so a file of the same kind has to follow it.
-            let after_hyphen =
-                after.strip_prefix("- ").and_then(|rest| rest.trim_start_matches('`').split([' ', '`']).next());
-            ["through ", "thru ", "to `", "..", "…", "–", "~", "～", "〜", "至", "到"]
-                .iter()
-                .any(|word| after.starts_with(word))
-                || after_hyphen.is_some_and(|next| paths::extension(next) == ending)
-        };
         let has_placeholder = || {
             let written = paths::split_extension(paths::name(mention.written.trim_end_matches('.'))).0;
             let mut capitals = written.split(['-', '_']).filter(|part| !part.contains(char::is_lowercase));
@@ -123,7 +129,9 @@ impl<'a> Patterns<'a> {
             return Some(format!("{folder}/{}*", &stem[..=cut]).trim_start_matches('/').into());
         }
         let start = match stem.find(|c: char| c.is_ascii_digit()) {
-            Some(digit) if is_a_file && is_range() && (digit > 0 || !folder.is_empty()) => &stem[..digit],
+            Some(digit) if is_a_file && starts_range(mention.after, ending) && (digit > 0 || !folder.is_empty()) => {
+                &stem[..digit]
+            }
             _ if !is_a_file && !folder.is_empty() && has_placeholder() => "",
             _ => return None,
         };

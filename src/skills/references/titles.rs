@@ -22,7 +22,7 @@ fn last_sentence(text: &str) -> &str {
 /// What follows the last verb of looking or choosing, in the sentence that ends `before`.
 pub fn after_browsing_verb(before: &str) -> Option<&str> {
     static VERB: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\b(?:read|load|browse|search|scan|list|pick|choose|select|look|consult|copy|start from|relevant|appropriate|matching)\b").unwrap()
+        Regex::new(r"从|從|读取|讀取|查阅|浏览|选择|選擇|(?-u)\b(?:read|load|browse|search|scan|list|pick|choose|select|look|consult|copy|start from|relevant|appropriate|matching)\b").unwrap()
     });
     let sentence = last_sentence(before);
     VERB.find_iter(sentence).last().map(|verb| &sentence[verb.end()..])
@@ -54,7 +54,8 @@ pub fn in_text(text: &str, skill: &SkillIndex) -> Vec<(Target, u32)> {
                 folders.into_iter().flatten().flat_map(|named| &named.folders).filter(|_| tells_to_browse(sentence));
             found.extend(folders.map(|folder| (Target::Group(SkillIndex::browsed(folder)), line)));
         }
-        if sentence.starts_with('#') {
+        // Every title has the word before its noun.
+        if sentence.starts_with('#') || !skill.has_in_a_name(words[0]) {
             continue;
         }
         for count in 1..=words.len() {

@@ -1,50 +1,64 @@
 //! Searches the rest of a checkout that holds skills.
 
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
 
 use super::finder::{Finder, InText};
 use super::seen::{Seen, note, search_file, with_few_skills};
 use super::stems::is_inventory;
-use crate::skills::Inventory;
 use crate::skills::roles::Role;
+use crate::skills::{Inventory, repository};
 use crate::{disk, file_kinds, paths};
 
 /// A checkout with more files than this cannot be searched in full.
 const MAX_CHECKOUT_FILES: usize = 200_000;
 
+fn skills_under<'a>(folder: &str, skill_folders: &BTreeSet<&'a str>) -> impl Iterator<Item = &'a str> {
+    let start = format!("{}/", folder.trim_end_matches('/'));
+    let later = skill_folders.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+    later.copied().take_while(move |root| root.starts_with(&start))
+}
+
 /// What version control would keep, and any ignored folder that holds a skill, since that is in use after all.
-fn checkout_entries(top: &str, inventory: &Inventory) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> {
+fn checkout_entries(top: &str, skill_folders: &BTreeSet<&str>) -> Vec<Result<DirEntry, ignore::Error>> {
     let walk = |folder: &str, honours_ignores: bool| {
         let mut walk = WalkBuilder::new(folder);
-        walk.standard_filters(false).git_ignore(honours_ignores).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
+        if honours_ignores {
+            // Its own handling of git would also read the rules of every folder above.
+            walk.add_custom_ignore_filename(".gitignore");
+        }
+        walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
             !entry.file_type().is_some_and(|kind| kind.is_dir())
                 || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
         });
         walk.build().take(MAX_CHECKOUT_FILES + 1)
     };
-    let kept: Vec<_> = walk(top, true).collect();
+    let kept: Vec<_> = walk(top, repository::root(top) == Some(top)).collect();
     let walked: HashSet<String> = kept.iter().flatten().map(|entry| paths::of(entry.path())).collect();
-    let roots = inventory.installed().map(|(_, installed)| installed.real_root.as_str());
-    let ignored: BTreeSet<&str> = roots
-        .filter(|root| paths::below(root, top).is_some())
+    let ignored: BTreeSet<&str> = skills_under(top, skill_folders)
         .filter_map(|root| {
             paths::ancestors(root).take_while(|folder| *folder != top && !walked.contains(*folder)).last()
         })
         .collect();
     let more: Vec<_> = ignored.into_iter().flat_map(|folder| walk(folder, false)).collect();
-    kept.into_iter().chain(more)
+    kept.into_iter().chain(more).collect()
 }
 
-/// Searches a checkout outside its skills.
-pub fn search_checkout(top: &str, inventory: &Inventory, finder: &Finder) -> Seen {
+/// Searches each of these checkouts outside its skills.
+pub fn search_all<'a>(tops: HashSet<&'a str>, inventory: &Inventory, finder: &Finder) -> HashMap<&'a str, Seen> {
+    let skill_folders = inventory.installed().map(|(_, installed)| installed.real_root.as_str()).collect();
+    tops.into_par_iter().map(|top| (top, search_checkout(top, &skill_folders, inventory, finder))).collect()
+}
+
+fn search_checkout(top: &str, skill_folders: &BTreeSet<&str>, inventory: &Inventory, finder: &Finder) -> Seen {
     let (mut seen, mut files) = (Seen::default(), Vec::new());
     let shown = |path: &Path| inventory.locations().abbreviate(&paths::of(path));
-    for (count, entry) in checkout_entries(top, inventory).enumerate() {
+    for (count, entry) in checkout_entries(top, skill_folders).into_iter().enumerate() {
         let Some(entry) = entry.ok().filter(|_| count < MAX_CHECKOUT_FILES) else {
             seen.unreadable = Some(format!("part of {}", shown(top.as_ref())));
             return seen;
@@ -74,7 +88,10 @@ pub fn search_checkout(top: &str, inventory: &Inventory, finder: &Finder) -> See
                 let path = paths::of(file);
                 add_file(&mut seen, &path, &found, || shown(file));
                 if finder.has_manifest(&found) && is_loader(paths::below(&path, top).unwrap_or_default()) {
-                    note(&mut seen.loaders, found.all, || shown(file));
+                    let holder =
+                        paths::ancestors(&path).find(|folder| skills_under(folder, skill_folders).next().is_some());
+                    let opened = found.joined.into_iter().map(|folder| (holder.unwrap_or(top).to_owned(), folder));
+                    note(&mut seen.loaders, opened, || shown(file));
                 }
             }
             None => seen.unreadable = Some(shown(file)),

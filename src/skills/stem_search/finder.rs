@@ -40,6 +40,8 @@ pub struct InText {
     pub near_skills: HashSet<(usize, usize)>,
     /// Those that are a kind of file, in a sentence that tells the reader to look through them.
     pub browsed: HashSet<usize>,
+    /// Those that are a skill's top folder, where code could join it to a path.
+    pub joined: HashSet<usize>,
 }
 
 impl Finder {
@@ -94,7 +96,10 @@ impl Finder {
                 found.as_names.insert(word);
                 found.as_files.extend(occurrence.is_file_name().then_some(word));
             }
-            found.browsed.extend((self.kinds.contains(&word) && occurrence.is_browsed()).then_some(word));
+            if self.kinds.contains(&word) {
+                found.browsed.extend(occurrence.is_browsed().then_some(word));
+                found.joined.extend(occurrence.is_joined().then_some(word));
+            }
             if self.skill_names.contains(&word) && occurrence.is_skill_name() {
                 found.skills.insert(word);
                 last_skill_folder = Some(occurrence).filter(|name| name.is_folder()).or(last_skill_folder);

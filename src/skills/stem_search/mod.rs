@@ -33,8 +33,8 @@ pub struct Found {
     pub named_in: Option<String>,
     /// A text of its own skill that has a word which may stand for it.
     pub hinted_in: Option<String>,
-    /// Code or settings that use it: they have its path from the skill's folder on, or are a test or
-    /// a script of the checkout and have a name that is too unusual for chance.
+    /// Code or settings that use it: they have its path from the skill's folder on, are a test or a script
+    /// of the checkout and have a name that cannot be chance, or hand its whole folder to an agent.
     pub path_in: Option<String>,
     /// A readme that tells people to run or copy it.
     pub run_in: Option<String>,
@@ -65,10 +65,7 @@ pub fn search(
     places.add_skills(graph, &finder, orphans, led);
     places.add_surroundings(graph, inventory, &finder);
     let tops: HashSet<&str> = files.iter().filter_map(|(skill, _)| skill.checkout.as_deref()).collect();
-    let walked: Vec<_> = Vec::from_iter(tops)
-        .into_par_iter()
-        .map(|top| (top, checkout::search_checkout(top, inventory, &finder)))
-        .collect();
+    let walked = checkout::search_all(tops, inventory, &finder);
 
     let mut copies: HashMap<&str, usize> = HashMap::default();
     for (_, file) in files.iter().filter(|(_, file)| !file.contains('/')) {
@@ -79,7 +76,7 @@ pub fn search(
         graph,
         finder,
         places,
-        walked: walked.into_iter().collect(),
+        walked,
         copies,
         led_folders: led_files().map(|(at, file)| (at, paths::parent(file))).collect(),
         led_sorts: led_files().filter_map(|(at, file)| Some((at, Sort::of(file)?))).collect(),
@@ -190,15 +187,17 @@ impl<'a> About<'a> {
         hints.into_iter().flatten().find_map(|hint| self.in_own_document(hint))
     }
 
-    /// "The relevant references" or "the bundled script" can mean it if the skill points to no other such file.
+    /// "The relevant references", "the bundled script" or the words of a script's task can mean it, if the
+    /// skill points to no other such file.
     fn kind_named_in(&self) -> Option<String> {
         let kind = self.number(stems::kind_of(self.file));
         let folder = stems::top_folder_of(self.file).filter(|_| !self.has_led_siblings());
         let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
         let sort = Sort::of(self.file).filter(|sort| !self.searched.led_sorts.contains(&(self.position.0, *sort)));
-        let by_sort = || {
-            sort?.signs().find_map(|sign| self.own?.in_manifest.contains(&self.number(sign)).then(|| MANIFEST.into()))
-        };
+        let is_in_manifest = |word: String| self.own.is_some_and(|own| own.in_manifest.contains(&self.number(word)));
+        let task = stems::task_of(self.file);
+        let is_described = || !task.is_empty() && task.into_iter().all(is_in_manifest);
+        let by_sort = || (sort?.signs().any(is_in_manifest) || is_described()).then(|| MANIFEST.into());
         self.anywhere(|seen| seen.instructions.get(&kind)).or_else(in_own_instructions).or_else(by_sort)
     }
 
@@ -214,8 +213,14 @@ impl<'a> About<'a> {
                 let in_general = |seen: &'a Seen| seen.scripts.get(&whole_name).or(seen.overviews.get(&whole_name));
                 self.anywhere(in_general).filter(|_| is_conventional)
             })
-            .or_else(|| self.anywhere(|seen| seen.loaders.get(&self.number(stems::top_folder_of(self.file)?))))
+            .or_else(|| self.loaded_by())
             .or_else(|| self.in_own_text(stems::bare_stem_of(self.file)?))
+    }
+
+    fn loaded_by(&self) -> Option<String> {
+        let folder = self.number(stems::top_folder_of(self.file)?);
+        let mut holders = paths::ancestors(&self.skill.installed.real_root);
+        holders.find_map(|holder| self.anywhere(|seen| seen.loaders.get(&(holder.to_owned(), folder))))
     }
 
     fn run_in(&self, stem: usize) -> Option<String> {

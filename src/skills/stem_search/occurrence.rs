@@ -31,6 +31,15 @@ impl Occurrence<'_> {
         self.after().starts_with('/')
     }
 
+    fn is_quoted(&self) -> bool {
+        self.before().ends_with(['"', '\'']) && self.after().starts_with(['"', '\''])
+    }
+
+    /// Whether code could join it to a path.
+    pub fn is_joined(&self) -> bool {
+        !self.is_part_of_a_name() && !self.has_ending() && (self.is_quoted() || self.before().ends_with('/'))
+    }
+
     fn has_ending(&self) -> bool {
         self.after().strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
     }
@@ -66,8 +75,7 @@ impl Occurrence<'_> {
     pub fn is_skill_name(&self) -> bool {
         let is_called_so = self.after().trim_start_matches(['*', '"', '\'', ' ']).starts_with("skill")
             || self.before().trim_end_matches(['*', '"', '\'', ' ', ':', 's']).ends_with("kill");
-        let is_quoted = self.before().ends_with(['"', '\'']) && self.after().starts_with(['"', '\'']);
-        self.is_name() || (!self.is_part_of_a_name() && (is_called_so || is_quoted || self.is_folder()))
+        self.is_name() || (!self.is_part_of_a_name() && (is_called_so || self.is_quoted() || self.is_folder()))
     }
 
     /// Whether it lies further along the path that has `folder`.

@@ -31,8 +31,8 @@ pub struct Seen {
     pub scripts: HashMap<usize, String>,
     /// The first script that has each word and a skill's name.
     pub scripts_naming_skill: HashMap<(usize, usize), String>,
-    /// The first program that hands skills to an agent and has each word.
-    pub loaders: HashMap<usize, String>,
+    /// The first program that hands skills to an agent, by the folder that those lie under and a top folder that it opens.
+    pub loaders: HashMap<(String, usize), String>,
     /// The first readme at the top of a checkout that has each name, and ties it to no one skill.
     pub overviews: HashMap<usize, String>,
     /// The first `SKILL.md`, or agent, command or memory file that speaks of skills, that sends the model to each kind of file.

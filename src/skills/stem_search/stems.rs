@@ -20,7 +20,7 @@ pub fn words_of(skill: &SkillFiles, file: &str) -> impl Iterator<Item = String> 
         split_last_word(file).map(|(_, word)| word),
     ];
     let signs = Sort::of(file).into_iter().flat_map(Sort::signs);
-    usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file)).chain(signs)
+    usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file)).chain(signs).chain(task_of(file))
 }
 
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.
@@ -68,6 +68,12 @@ pub fn titles_of(file: &str) -> Vec<String> {
         _ => {}
     }
     titles
+}
+
+/// The words of a script's name, which say what it does.
+pub fn task_of(file: &str) -> Vec<String> {
+    let stem = Some(file).filter(|file| file_kinds::is_script(file)).map(stem_of);
+    stem.iter().flat_map(|stem| stem.split('-')).filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 
 const TITLE_WORDS: usize = 3;
@@ -129,11 +135,12 @@ pub fn is_inventory(path: &str) -> bool {
     paths::name(path).split(['-', '_', '.']).any(|word| file_kinds::is_among(word, words))
 }
 
-/// The lines of a readme that start or import a script, or copy a file.
+/// The lines of a readme that start or import a script, or say to copy or use a file.
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|php|lua|Rscript|osascript|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|[\w./-]+\.(?:py|sh|m?js|ts) +-|(?:cp|source|from|import) +\S";
-        Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*")).unwrap()
+        let in_prose = r"(?i:\b(?:use|copy)\b)[^\n`.]{0,40}`[^\s`]+`";
+        Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*|{in_prose}")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
 }
