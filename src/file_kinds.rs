@@ -16,7 +16,7 @@ const DEPENDENCY_FOLDERS: &[&str] =
 const SCRIPT_ENDINGS: &str = "py js mjs cjs jsx ts mts cts tsx sh bash zsh ps1 psm1 rb pl php lua r go rs java swift bat cmd awk jq pm csx fish applescript";
 const PICTURE_ENDINGS: &str = "png jpg jpeg gif svg webp bmp tiff avif heic mp4 mov webm";
 const BINARY_ENDINGS: &str = "png jpg jpeg gif webp ico bmp tiff avif heic pdf ttf otf woff woff2 eot zip gz tgz xz bz2 zst \
-    tar 7z skill jar whl mp3 mp4 mov wav ogg webm docx xlsx pptx pyc so dylib dll exe wasm bin onnx pt npy npz parquet sqlite db";
+    tar 7z jar whl mp3 mp4 mov wav ogg webm docx xlsx pptx pyc so dylib dll exe wasm bin onnx pt npy npz parquet sqlite db";
 
 /// Whether `word` is one of the words in a list with spaces between, in any letter case.
 pub fn is_among(word: &str, list: &str) -> bool {

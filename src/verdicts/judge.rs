@@ -120,6 +120,7 @@ impl<'a> Judge<'a> {
             let has_it = |file: &&FileEvidence| file.on_disk.is_some_and(|on_disk| wanted.contains(&on_disk.role));
             files.iter().filter(has_it).map(|file| file.id).collect()
         };
+        // A tool that finds its settings goes on to what they name.
         let settings = files.iter().filter(|file| file.on_disk.is_some() && roles::is_named_like_settings(file.id.1));
         let starts = Starts {
             instructions: [with_role(&[Role::Instructions]), with_role(&[Role::EntryPoint])].concat(),

@@ -95,7 +95,7 @@ fn is_reached_only_by_name(file: &str) -> bool {
         file_kinds::is_prose(name) || has_ending(name, "pdf doc docx ppt pptx xls xlsx html htm ipynb mmd puml drawio");
     let is_script = file_kinds::is_script(name) && !has_ending(name, "go rs java swift");
     let is_sample = has_ending(name, "csv tsv")
-        || has_word("example sample demo")
+        || has_word("example sample")
         || (is_in_resource_folder(file) && !file.starts_with("scripts/") && !file_kinds::is_binary(name));
     !is_looked_for && (is_document || is_script || file_kinds::is_picture(name) || is_sample)
 }

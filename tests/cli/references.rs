@@ -90,6 +90,14 @@ fn what_a_system_or_a_tool_leaves_or_looks_for_is_no_orphan() {
 }
 
 #[test]
+fn a_skill_within_another_leads_to_the_outer_ones_files() {
+    let home = Home::new();
+    home.skill_in("shop/git", "", &[("references/naming.md", ""), ("references/old.md", "")]);
+    home.skill_in("shop/git/skills/branch", "Read `../../references/naming.md`.", &[]);
+    assert_eq!(home.rows("dead --skills git", "file"), ["references/old.md"]);
+}
+
+#[test]
 fn whatever_names_a_script_from_outside_spares_it() {
     let home = Home::new();
     let names = ["project", "imported", "hooked", "helper", "served", "shared", "sibling", "allowed", "listed"];

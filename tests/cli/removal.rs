@@ -28,26 +28,49 @@ fn is_offered(file: &str, place: &str, text: &str) -> bool {
 }
 
 #[test]
-fn an_ordinary_word_counts_in_the_skill_in_configuration_and_beside_the_skills_name() {
-    let far_apart = format!("The kit skill is new.{} Add a glossary.", " Stir well.".repeat(30));
+fn an_ordinary_word_counts_except_in_a_skill_that_does_not_name_this_one() {
     for (place, text, expected) in [
         ("skills/kit/SKILL.md", "Mind the glossary.", false),
         ("CLAUDE.md", "Mind the glossary.", false),
-        ("docs/plan.md", "The kit skill has a glossary.", false),
-        ("docs/plan.md", "See glossary.md.", false),
-        ("docs/plan.md", "See `glossary`.", false),
-        ("docs/plan.md", &far_apart, true),
-        ("docs/plan.md", "See glossary.html and old-glossary.md.", true),
+        ("docs/plan.md", "Add a glossary.", false),
+        ("skills/other/tips.md", "Use kit, and its glossary.", false),
+        ("skills/other/tips.md", "Add a glossary.", true),
     ] {
         assert_eq!(is_offered("glossary.md", place, text), expected, "{place}: {text}");
     }
 }
 
 #[test]
-fn a_name_means_the_copy_of_the_skill_that_has_it() {
-    assert!(is_offered("tips.md", "docs/plan.md", "See skills/other/tips.md."));
-    assert!(!is_offered("tips.md", "docs/plan.md", "See skills/gone/tips.md."));
-    assert!(!is_offered("log.md", "skills/other/tips.md", "Append to the target's log.md."));
+fn a_skill_means_its_own_copy_only_if_it_has_one() {
+    assert!(is_offered("tips.md", "skills/other/SKILL.md", "Read tips.md."));
+    assert!(!is_offered("tips.md", "skills/third/SKILL.md", "Append to the target's tips.md."));
+}
+
+#[test]
+fn one_named_file_does_not_make_the_rest_of_a_browsed_folder_removable() {
+    let home = Home::new();
+    let files = [("references/api.md", ""), ("references/limits.md", "")];
+    home.skill("kit", "Read the relevant references first, above all references/api.md.", &files);
+    assert_eq!(home.rows("dead", "file removable"), ["references/limits.md false"]);
+}
+
+#[test]
+fn what_a_checkout_ignores_is_still_searched_in_one_within_it() {
+    let home = Home::new();
+    home.write("shop/.git/HEAD", "");
+    home.write("shop/.gitignore", "build\n");
+    home.write("shop/build/old.md", "stale-notes");
+    home.write("shop/part/.git/HEAD", "");
+    home.write("shop/part/build/plan.md", "old-draft");
+    let skill = home.skill_in("shop/.claude/skills/kit", "", &[("old-draft.md", ""), ("stale-notes.md", "")]);
+    assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/stale-notes.md"));
+}
+
+#[test]
+fn a_name_without_a_stem_is_searched_for_in_any_language() {
+    let home = Home::new();
+    home.skill("kit", "日本語", &[("-.md", "")]);
+    assert_eq!(home.rows("dead", "file removable"), ["-.md false"]);
 }
 
 #[test]
@@ -91,12 +114,13 @@ fn what_a_test_a_script_or_a_readmes_command_uses_is_no_orphan() {
         ("set-diagram-svg-workflow.md", ""),
         ("unlinked.md", ""),
         ("layers.md", ""),
+        ("auditor.py", ""),
     ];
     home.skill_in("shop/archive/kit", "Run scripts/go_on.py. Read the set-diagram SVG steps.", &files);
     home.write("shop/archive/kit/scripts/track_prices.py", "");
     home.write("shop/README.md", "    python3 scripts/track_prices.py --init");
     home.write("shop/map.yml", "source: archive/kit/mapped.md");
-    home.write("shop/tests/test_docs.py", "read(SKILLS / 'kit', 'layers.md')");
+    home.write("shop/tests/test_docs.py", "read(SKILLS / 'kit', 'layers.md'); import archive.kit.auditor");
     home.write("shop/archive/check.py", "run('find_gaps.py')");
     assert_eq!(
         home.rows("dead --skills archive", "file removable"),

@@ -194,6 +194,14 @@ impl Resolver<'_> {
         for (skill, rest) in self.skills_in(path, mention) {
             self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
         }
+        // A skill within another reaches the outer one's files without naming it.
+        if path.starts_with("../")
+            && let Some(whole) = paths::resolve(path, paths::parent(self.source.path)).map(|whole| paths::fold(&whole))
+            && let Some((skill, file)) = self.index.holder_of(&whole)
+            && let Some(file) = self.index.skills[skill].by_path.get(file)
+        {
+            self.add(skill, Target::File(*file), mention.line, mention.kind);
+        }
         let mut is_own = false;
         if let Some(own) = self.source.skill {
             is_own = self.find(own, path, paths::parent(self.file), mention, true);

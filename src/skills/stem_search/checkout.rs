@@ -24,6 +24,10 @@ fn skills_under<'a>(folder: &str, skill_folders: &BTreeSet<&'a str>) -> impl Ite
     later.copied().take_while(move |root| root.starts_with(&start))
 }
 
+fn is_checkout(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists()
+}
+
 /// What version control would keep, and any ignored folder that holds a skill, since that is in use after all.
 fn checkout_entries(top: &str, skill_folders: &BTreeSet<&str>) -> Vec<Result<DirEntry, ignore::Error>> {
     let walk = |folder: &str, honours_ignores: bool| {
@@ -45,7 +49,10 @@ fn checkout_entries(top: &str, skill_folders: &BTreeSet<&str>) -> Vec<Result<Dir
             paths::ancestors(root).take_while(|folder| *folder != top && !walked.contains(*folder)).last()
         })
         .collect();
-    let more: Vec<_> = ignored.into_iter().flat_map(|folder| walk(folder, false)).collect();
+    // What the outer checkout ignores says nothing of one within it.
+    let nested = kept.iter().flatten().filter(|entry| entry.depth() > 0 && is_checkout(entry));
+    let nested = nested.flat_map(|entry| walk(&paths::of(entry.path()), true));
+    let more: Vec<_> = ignored.into_iter().flat_map(|folder| walk(folder, false)).chain(nested).collect();
     kept.into_iter().chain(more).collect()
 }
 
@@ -75,7 +82,7 @@ fn search_checkout(top: &str, skill_folders: &BTreeSet<&str>, inventory: &Invent
             let text = disk::read_text(entry.path()).unwrap_or_default();
             seen.add_readme(&text, finder, &shown(entry.path()));
             if entry.depth() == 1 {
-                note(&mut seen.overviews, finder.in_text(&text).as_names, || shown(entry.path()));
+                note(&mut seen.overviews, finder.in_text(&text).all, || shown(entry.path()));
             }
         } else {
             files.push(entry.into_path());
@@ -102,7 +109,7 @@ fn search_checkout(top: &str, skill_folders: &BTreeSet<&str>, inventory: &Invent
 
 fn add_file(seen: &mut Seen, path: &str, found: &InText, shown: impl Fn() -> String) {
     let (words, is_script) = (|| found.all.iter().copied(), file_kinds::is_script(path));
-    seen.add_outside(found, &shown);
+    note(&mut seen.texts, words(), &shown);
     if is_script {
         note(&mut seen.scripts, words(), &shown);
         note(&mut seen.scripts_naming_skill, with_few_skills(found), &shown);

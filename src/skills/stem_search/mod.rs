@@ -4,7 +4,6 @@
 
 mod checkout;
 mod finder;
-mod occurrence;
 mod places;
 mod seen;
 mod sorts;
@@ -61,7 +60,7 @@ pub fn search(
         return Vec::new();
     }
     let files: Vec<_> = wanted.iter().map(|position| file_at(graph, *position)).collect();
-    let (finder, mut places) = (Finder::new(&files, &graph.skills), Places::default());
+    let (finder, mut places) = (Finder::new(&files), Places::default());
     places.add_skills(graph, &finder, orphans, led);
     places.add_surroundings(graph, inventory, &finder);
     let tops: HashSet<&str> = files.iter().filter_map(|(skill, _)| skill.checkout.as_deref()).collect();
@@ -78,11 +77,21 @@ pub fn search(
         places,
         walked,
         copies,
-        led_folders: led_files().map(|(at, file)| (at, paths::parent(file))).collect(),
+        led_in_folders: count_by_folder(graph, led),
+        orphans_in_folders: count_by_folder(graph, orphans),
         led_sorts: led_files().filter_map(|(at, file)| Some((at, Sort::of(file)?))).collect(),
         led_families: led_files().filter_map(|(at, file)| Some((at, stems::split_last_word(file)?.0))).collect(),
     };
     wanted.par_iter().map(|position| searched.about(*position).found()).collect()
+}
+
+/// How many of these files each folder of each skill has.
+fn count_by_folder<'a>(graph: &'a Graph, files: &HashSet<Position>) -> HashMap<(usize, &'a str), usize> {
+    let mut counts = HashMap::default();
+    for position in files {
+        *counts.entry((position.0, paths::parent(file_at(graph, *position).1))).or_default() += 1;
+    }
+    counts
 }
 
 fn file_at<'a>(graph: &'a Graph, (skill, file): Position) -> (&'a SkillFiles<'a>, &'a str) {
@@ -97,9 +106,10 @@ struct Searched<'a> {
     walked: HashMap<&'a str, Seen>,
     /// How many skills have an orphan of each name at their top.
     copies: HashMap<&'a str, usize>,
-    /// By skill, the folders of the files that something leads to.
-    led_folders: HashSet<(usize, &'a str)>,
-    /// The same for their paths up to the last word.
+    /// By skill and folder, how many files something leads to.
+    led_in_folders: HashMap<(usize, &'a str), usize>,
+    orphans_in_folders: HashMap<(usize, &'a str), usize>,
+    /// By skill, the paths of the files that something leads to, up to the last word.
     led_families: HashSet<(usize, &'a str)>,
     /// The same for their sorts.
     led_sorts: HashSet<(usize, Sort)>,
@@ -141,10 +151,6 @@ impl<'a> About<'a> {
         self.own?.texts.get(&self.number(words)).cloned()
     }
 
-    fn in_own_document(&self, words: String) -> Option<String> {
-        self.own?.documents.get(&self.number(words)).cloned()
-    }
-
     fn found(&self) -> Found {
         let stem = self.number(stems::stem_of(self.file));
         let orphans = self.places.iter().filter_map(|seen| seen.orphans.get(&stem)).flatten();
@@ -161,37 +167,35 @@ impl<'a> About<'a> {
     }
 
     fn named_in(&self, stem: usize) -> Option<String> {
-        let (skill_name, folder) = (self.number(stems::name_of(self.skill)), self.number(stems::folder_of(self.file)));
-        let (whole_name, path) = (stems::whole_name_of(self.file), stems::path_of(self.skill, self.file));
-        let names = [stem, self.number(whole_name), self.number(path)];
-        // A folder's name is a way to its files only if nothing leads to them one by one.
-        let unled_folder = (!self.has_led_siblings()).then_some(folder);
-        let about_skill = |seen: &'a Seen| {
-            [stem].into_iter().chain(unled_folder).find_map(|word| seen.texts_naming_skill.get(&(word, skill_name)))
-        };
-        self.anywhere(|seen| names.iter().find_map(|name| seen.texts.get(name)).or_else(|| about_skill(seen)))
+        let (name, folder) = (self.number(stems::name_of(self.skill)), self.number(stems::folder_of(self.file)));
+        let beside_skill_name =
+            |seen: &'a Seen| [stem, folder].iter().find_map(|word| seen.texts_naming_skill.get(&(*word, name)));
+        self.anywhere(|seen| seen.texts.get(&stem).or_else(|| beside_skill_name(seen)))
             .or_else(|| stems::titles_of(self.file).into_iter().find_map(|title| self.in_own_text(title)))
     }
 
-    fn has_led_siblings(&self) -> bool {
-        self.searched.led_folders.contains(&(self.position.0, paths::parent(self.file)))
+    fn count_in_folder(&self, counts: &HashMap<(usize, &'a str), usize>) -> usize {
+        counts.get(&(self.position.0, paths::parent(self.file))).copied().unwrap_or(0)
     }
 
     /// One word can be enough: the name of a folder to which no way is known, or what sets a file
     /// apart from its siblings, as in "`card-dark.html` or its light form".
     fn hinted_in(&self) -> Option<String> {
         let (at, led_families) = (self.position.0, &self.searched.led_families);
-        let folder = stems::telling_folder_of(self.file).filter(|_| !self.has_led_siblings());
+        let folder =
+            stems::telling_folder_of(self.file).filter(|_| self.count_in_folder(&self.searched.led_in_folders) == 0);
         let last_word = stems::split_last_word(self.file).filter(|(start, _)| led_families.contains(&(at, *start)));
         let hints = [folder, last_word.map(|(_, word)| word), stems::template_title_of(self.skill, self.file)];
-        hints.into_iter().flatten().find_map(|hint| self.in_own_document(hint))
+        hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
     }
 
-    /// "The relevant references", "the bundled script" or the words of a script's task can mean it, if the
-    /// skill points to no other such file.
+    /// "The relevant references" can mean it, unless most of them are pointed to. So can "the bundled
+    /// script" or the words of its task, if no other script is.
     fn kind_named_in(&self) -> Option<String> {
         let kind = self.number(stems::kind_of(self.file));
-        let folder = stems::top_folder_of(self.file).filter(|_| !self.has_led_siblings());
+        let Searched { led_in_folders, orphans_in_folders, .. } = self.searched;
+        let are_most_led = self.count_in_folder(led_in_folders) > self.count_in_folder(orphans_in_folders);
+        let folder = stems::top_folder_of(self.file).filter(|_| !are_most_led);
         let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
         let sort = Sort::of(self.file).filter(|sort| !self.searched.led_sorts.contains(&(self.position.0, *sort)));
         let is_in_manifest = |word: String| self.own.is_some_and(|own| own.in_manifest.contains(&self.number(word)));
@@ -213,6 +217,7 @@ impl<'a> About<'a> {
                 let in_general = |seen: &'a Seen| seen.scripts.get(&whole_name).or(seen.overviews.get(&whole_name));
                 self.anywhere(in_general).filter(|_| is_conventional)
             })
+            .or_else(|| self.anywhere(|seen| seen.scripts.get(&self.number(stems::module_of(self.skill, self.file)))))
             .or_else(|| self.loaded_by())
             .or_else(|| self.in_own_text(stems::bare_stem_of(self.file)?))
     }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Position;
 use super::finder::Finder;
 use super::seen::{Seen, note, search_file, with_few_skills};
-use super::stems::name_of;
+use super::stems::{name_of, stem_of};
 use crate::skills::references::{Content, Graph};
 use crate::skills::roles::Role;
 use crate::skills::{Inventory, MANIFEST, identity};
@@ -59,6 +59,7 @@ impl<'a> Places<'a> {
                 self.own.entry(at).or_default().add_readme(&text, finder, &readme.file);
             }
         }
+        let owners = owners_of_stems(graph, finder);
         for ((at, file), found) in files.collect::<Vec<_>>().into_par_iter().filter_map(search).collect::<Vec<_>>() {
             let (skill, name) = (&graph.skills[at], &graph.skills[at].files.resources[file].file);
             let from_outside = || format!("{}'s {name}", identity::unprefixed(&skill.identity.name));
@@ -79,9 +80,6 @@ impl<'a> Places<'a> {
                 Some(found) => {
                     let words = || found.all.iter().copied();
                     note(&mut own.texts, words(), || name.clone());
-                    if file_kinds::is_prose(name) {
-                        note(&mut own.documents, words(), || name.clone());
-                    }
                     if name == MANIFEST {
                         own.in_manifest.clone_from(&found.all);
                         own.instructions.extend(found.browsed.iter().map(|kind| (*kind, name.clone())));
@@ -89,9 +87,17 @@ impl<'a> Places<'a> {
                     if skill.files.resources[file].role == Role::Test && file_kinds::is_script(name) {
                         note(&mut own.scripts, words(), || name.clone());
                     }
-                    let own_name = finder.numbers[&name_of(skill)];
+                    let own_name = name_of(skill);
+                    // Many skills have a `best-practices.md`, and each means its own.
+                    let is_own_copy =
+                        |stem| owners.get(stem).is_some_and(|all| all.len() > 1 && all.contains(&own_name));
+                    let (ambiguous, plain): (Vec<usize>, Vec<usize>) = (found.all.difference(&finder.folders))
+                        .partition(|stem| !found.as_names.contains(stem) || is_own_copy(*stem));
+                    let others = found.skills.iter().filter(|name| Some(*name) != finder.numbers.get(&own_name));
                     for seen in wider {
-                        seen.add_other_skill(&found, |word| finder.is_owned(own_name, word), from_outside);
+                        note(&mut seen.texts, plain.iter().copied(), from_outside);
+                        let pairs = others.clone().flat_map(|name| ambiguous.iter().map(|stem| (*stem, *name)));
+                        note(&mut seen.texts_naming_skill, pairs, from_outside);
                     }
                 }
             }
@@ -103,13 +109,12 @@ impl<'a> Places<'a> {
         let found: Vec<_> = surroundings.texts.par_iter().map(|text| finder.in_text(&text.text)).collect();
         for (text, found) in surroundings.texts.iter().zip(found) {
             let shown = || inventory.locations().abbreviate(text.shown_path());
-            let speaks_of_skills = text.text.contains("SKILL.md") || !found.skills.is_empty();
             for seen in self.around(text.checkout.as_deref()) {
-                seen.add_outside(&found, shown);
                 note(&mut seen.texts, found.all.iter().copied(), shown);
                 // An agent that is about a few skills may send the model to "its assets/".
-                note(&mut seen.texts_naming_skill, with_few_skills(&found), shown);
-                if speaks_of_skills && file_kinds::is_prose(&text.path) {
+                let folders = with_few_skills(&found).filter(|(word, _)| finder.folders.contains(word));
+                note(&mut seen.texts_naming_skill, folders, shown);
+                if finder.has_manifest(&found) || !found.skills.is_empty() {
                     note(&mut seen.instructions, found.browsed.iter().copied(), shown);
                 }
             }
@@ -128,4 +133,15 @@ impl<'a> Places<'a> {
             None => vec![&mut self.everywhere],
         }
     }
+}
+
+/// The names of the skills that have a file with each stem.
+fn owners_of_stems(graph: &Graph, finder: &Finder) -> HashMap<usize, HashSet<String>> {
+    let mut owners: HashMap<usize, HashSet<String>> = HashMap::default();
+    for skill in &graph.skills {
+        for stem in skill.files.resources.iter().filter_map(|resource| finder.numbers.get(&stem_of(&resource.file))) {
+            owners.entry(*stem).or_default().insert(name_of(skill));
+        }
+    }
+    owners
 }

@@ -18,10 +18,9 @@ const MAX_TEXT_BYTES: u64 = 256 << 20;
 pub struct Seen {
     /// The first text that has each stem.
     pub texts: HashMap<usize, String>,
-    /// The first text that has each word and is about a skill, by the word and the skill's name.
+    /// One skill's ordinary words, and its own files' names, concern another skill only if the same text
+    /// names that skill. These are such texts, by the word and the name.
     pub texts_naming_skill: HashMap<(usize, usize), String>,
-    /// The first of the skill's own documents that has each.
-    pub documents: HashMap<usize, String>,
     /// Those in the skill's own `SKILL.md`.
     pub in_manifest: HashSet<usize>,
     pub orphans: HashMap<usize, Vec<Position>>,
@@ -29,11 +28,11 @@ pub struct Seen {
     pub programs: HashMap<usize, String>,
     /// The same for scripts and the skill's own tests.
     pub scripts: HashMap<usize, String>,
-    /// The first script that has each word and a skill's name.
+    /// The first script that has each word and is about a few skills, by the word and each skill's name.
     pub scripts_naming_skill: HashMap<(usize, usize), String>,
     /// The first program that hands skills to an agent, by the folder that those lie under and a top folder that it opens.
     pub loaders: HashMap<(String, usize), String>,
-    /// The first readme at the top of a checkout that has each name, and ties it to no one skill.
+    /// The first readme at the top of a checkout that has each.
     pub overviews: HashMap<usize, String>,
     /// The first `SKILL.md`, or agent, command or memory file that speaks of skills, that sends the model to each kind of file.
     pub instructions: HashMap<usize, String>,
@@ -47,18 +46,6 @@ pub struct Seen {
 impl Seen {
     pub fn add_readme(&mut self, text: &str, finder: &Finder, name: &str) {
         note(&mut self.commands, finder.in_text(&commands_in(text)).all, || name.into());
-    }
-
-    /// Notes a file of the checkout, where an ordinary word counts only close to a skill's name.
-    pub fn add_outside(&mut self, found: &InText, name: impl Fn() -> String) {
-        note(&mut self.texts, found.as_names.iter().copied(), &name);
-        note(&mut self.texts_naming_skill, found.near_skills.iter().copied(), &name);
-    }
-
-    /// Notes a file of one skill for the others. Many have a `best-practices.md`, and each means its own.
-    pub fn add_other_skill(&mut self, found: &InText, is_own: impl Fn(usize) -> bool, name: impl Fn() -> String) {
-        note(&mut self.texts, found.as_files.iter().copied().filter(|word| !is_own(*word)), &name);
-        note(&mut self.texts_naming_skill, found.near_skills.iter().copied().filter(|(word, _)| !is_own(*word)), &name);
     }
 }
 

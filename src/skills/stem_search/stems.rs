@@ -11,7 +11,15 @@ use crate::{file_kinds, paths};
 
 /// Every word that the search may be asked about for a file.
 pub fn words_of(skill: &SkillFiles, file: &str) -> impl Iterator<Item = String> {
-    let usual = [stem_of(file), whole_name_of(file), path_of(skill, file), folder_of(file), kind_of(file)];
+    let usual = [
+        stem_of(file),
+        whole_name_of(file),
+        name_of(skill),
+        path_of(skill, file),
+        module_of(skill, file),
+        folder_of(file),
+        kind_of(file),
+    ];
     let hints = [
         bare_stem_of(file),
         telling_folder_of(file),
@@ -127,6 +135,11 @@ pub fn top_folder_of(file: &str) -> Option<String> {
 
 pub fn path_of(skill: &SkillFiles, file: &str) -> String {
     plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
+}
+
+/// What Python imports it as, from the skill's folder on.
+pub fn module_of(skill: &SkillFiles, file: &str) -> String {
+    path_of(skill, file).trim_end_matches(".py").replace('/', ".")
 }
 
 /// It lists every file, dead or alive.
