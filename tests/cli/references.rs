@@ -36,12 +36,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
         &["r/b.md", "r/c.md", "r/d.md", "self-check/e.py"],
     ),
     ("a.md", "Read `m/01-*` through `06-*`.", &["m/01-plan.md", "m/04-ship.md"]),
-    ("a.md", "Use the SFX rules, then the commit workflow.", &["rules/sfx.md", "workflows/commit.md"]),
-    (
-        "a.md",
-        "The old scripts (`net_up.sh`, etc.) work. Type `/send-mail`.",
-        &["net_up.sh", "net_down.py", "send_mail.py"],
-    ),
+    ("a.md", "The old scripts (`net_up.sh`, etc.) work.", &["net_up.sh", "net_down.py"]),
     ("kit/README.md", "Copy these into the project.", &["kit/starter.rb"]),
     ("agent.json", "{\"implementation\": \"conductor.py\"}", &["conductor.py"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),

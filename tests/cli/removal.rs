@@ -227,9 +227,11 @@ fn a_file_that_prose_calls_by_its_title_or_its_place_in_a_series_is_kept() {
         "phases/phase9-old.md",
         "the-far-edge.md",
         "layout_qa.py",
+        "parts/audio-mixing.md",
+        "parts/intro.md",
         "ORIGINAL_README.md",
     ];
-    let body = "For each phase, as in phases/phase1-data.md.\n## Phase 2\nRead The Far Edge, and run layout QA.";
+    let body = "For each phase, as in phases/phase1-data.md.\n## Phase 2\nRead The Far Edge, and run layout QA.\nparts/intro.md comes before the audio mixing part.";
     let skill = home.skill("kit", body, &files.map(|file| (file, "")));
     assert_eq!(home.stdout("dead --paths").trim(), format!("{skill}/phases/phase9-old.md"));
 }

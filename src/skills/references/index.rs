@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::skill_files::SkillFiles;
 use crate::memo::Memo;
+use crate::paths;
 use crate::skills::identity;
 use crate::skills::near_miss::Candidates;
-use crate::{file_kinds, paths};
 
 /// With no copy of a skill near a text, a name stands for all its copies if they are this few.
 const MAX_DISTANT_COPIES: usize = 16;
@@ -163,10 +163,6 @@ impl SkillIndex {
             index.by_path.insert(file.clone(), at);
             index.by_word.entry(name.into()).or_default().files.push(at);
             index.by_word.entry(stem.into()).or_default().stems.push(at);
-            // Instructions call `send_mail.py` as a command: `/send-mail`.
-            if stem.contains('_') && file_kinds::is_script(name) {
-                index.by_word.entry(stem.replace('_', "-")).or_default().stems.push(at);
-            }
             // Sass asks for `_vars.scss` as `vars`.
             if let Some(partial) = stem.strip_prefix('_').filter(|_| name.ends_with("ss")) {
                 index.by_word.entry(partial.into()).or_default().stems.push(at);

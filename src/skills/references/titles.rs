@@ -37,8 +37,7 @@ pub fn tells_to_browse(before: &str) -> bool {
 /// What the titles in a text lead to, each with its line. The text is in lower case.
 pub fn in_text(text: &str, skill: &SkillIndex) -> Vec<(Target, u32)> {
     static NOUN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u) (templates?|guide|checklist|worksheet|reference|script|prompt|rules?|workflow|files?)\b")
-            .unwrap()
+        Regex::new(r"(?-u) (templates?|guide|checklist|worksheet|reference|script|prompt|files?)\b").unwrap()
     });
     let (mut found, mut line, mut counted_to) = (Vec::new(), 1, 0);
     for noun in NOUN.find_iter(text) {
@@ -60,18 +59,14 @@ pub fn in_text(text: &str, skill: &SkillIndex) -> Vec<(Target, u32)> {
         }
         for count in 1..=words.len() {
             let title: Vec<&str> = words[..count].iter().rev().copied().collect();
-            // One word is a title only before a noun that is as rare as these, or that its folder is named for.
-            let is_title_of = |file: &str| {
-                count > 1
-                    || matches!(noun, "template" | "checklist" | "worksheet")
-                    || paths::name(paths::parent(file)).starts_with(noun)
-            };
+            // One word is a title only before a noun that is as rare as these.
+            let is_title = count > 1 || matches!(noun, "template" | "checklist" | "worksheet");
             let stems = ["-", "_"]
                 .into_iter()
                 .flat_map(|joint| [title.join(joint), [&title[..], &[noun]].concat().join(joint)]);
-            let named = stems.filter_map(|stem| skill.by_word.get(&stem)).flat_map(|named| &named.stems);
-            let files = named
-                .filter(|file| !paths::extension(&skill.files[**file]).is_empty() && is_title_of(&skill.files[**file]));
+            let named =
+                stems.filter(|_| is_title).filter_map(|stem| skill.by_word.get(&stem)).flat_map(|named| &named.stems);
+            let files = named.filter(|file| !paths::extension(&skill.files[**file]).is_empty());
             found.extend(files.take(MAX_TITLE_WORDS).map(|file| (Target::File(*file), line)));
         }
     }

@@ -73,6 +73,11 @@ pub fn titles_of(file: &str) -> Vec<String> {
         }
         // Two words are most often just a document's subject, but they can be the order to run a script.
         [first, second] if file_kinds::is_script(file) => titles.push(format!("{first} {second}")),
+        // With their folder's name they are a title: "the audio mixing rules".
+        [first, second] if file.contains('/') => {
+            let folder = plain(paths::name(paths::parent(file)));
+            titles.extend([&folder, folder.trim_end_matches('s')].map(|noun| format!("{first} {second} {noun}")));
+        }
         _ => {}
     }
     titles
