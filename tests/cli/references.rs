@@ -93,6 +93,14 @@ fn a_skill_within_another_leads_to_the_outer_ones_files() {
 }
 
 #[test]
+fn a_line_that_names_a_skill_may_give_its_files_by_their_stems() {
+    let home = Home::new();
+    home.skill("search", "", &[("cookbook/tag-filter.md", ""), ("cookbook/old-index.md", "")]);
+    home.write(".claude/agents/finder.md", "| search | tag-filter |\n| other | old-index |");
+    assert_eq!(orphans(&home), ["search cookbook/old-index.md"]);
+}
+
+#[test]
 fn whatever_names_a_script_from_outside_spares_it() {
     let home = Home::new();
     let names = ["project", "imported", "hooked", "helper", "served", "shared", "sibling", "allowed", "listed"];

@@ -194,14 +194,8 @@ impl Resolver<'_> {
         for (skill, rest) in self.skills_in(path, mention) {
             self.find(skill, rest, "", &Mention { is_marked: true, ..*mention }, false);
         }
-        // A skill within another reaches the outer one's files without naming it.
-        if path.starts_with("../")
-            && let Some(whole) = paths::resolve(path, paths::parent(self.source.path)).map(|whole| paths::fold(&whole))
-            && let Some((skill, file)) = self.index.holder_of(&whole)
-            && let Some(file) = self.index.skills[skill].by_path.get(file)
-        {
-            self.add(skill, Target::File(*file), mention.line, mention.kind);
-        }
+        self.take_relative_path(path, mention);
+        self.take_stems_after_skill(path, mention);
         let mut is_own = false;
         if let Some(own) = self.source.skill {
             is_own = self.find(own, path, paths::parent(self.file), mention, true);
@@ -220,6 +214,32 @@ impl Resolver<'_> {
         let is_unmistakable = self.source.style == Style::Instructions && name.matches(['-', '_']).count() >= 2;
         if let Some((skill, file)) = only.filter(|_| is_unmistakable) {
             self.add(skill, Target::File(file), mention.line, LinkKind::Points);
+        }
+    }
+
+    /// A skill within another reaches the outer one's files without naming it.
+    fn take_relative_path(&mut self, path: &str, mention: &Mention) {
+        if path.starts_with("../")
+            && let Some(whole) = paths::resolve(path, paths::parent(self.source.path)).map(|whole| paths::fold(&whole))
+            && let Some((skill, file)) = self.index.holder_of(&whole)
+            && let Some(file) = self.index.skills[skill].by_path.get(file)
+        {
+            self.add(skill, Target::File(*file), mention.line, mention.kind);
+        }
+    }
+
+    /// A table may give a skill and then its files by their stems: `| search | tag-filter, quick-start |`.
+    fn take_stems_after_skill(&mut self, name: &str, mention: &Mention) {
+        let index = self.index;
+        let Some(namesakes) = index.by_name.get(name).filter(|_| self.source.style.is_prose()) else { return };
+        let words = mention.after.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/'));
+        let stems = words.map(|word| word.trim_end_matches('.'));
+        let stems = stems.filter(|word| word.contains(['-', '_']) && !index.by_name.contains_key(*word));
+        for skill in namesakes.seen_from(self.source.path) {
+            let named = stems.clone().filter_map(|stem| index.skills[skill].by_word.get(stem));
+            for file in named.flat_map(|named| named.stems.iter().take(MAX_CANDIDATES)) {
+                self.add(skill, Target::File(*file), mention.line, LinkKind::Points);
+            }
         }
     }
 
