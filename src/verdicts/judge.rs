@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
             instructions: [with_role(&[Role::Instructions]), with_role(&[Role::EntryPoint])].concat(),
             used: those(&|file| file.is_used()),
             executed: those(&|file| file.loads.runs + file.loads.inputs > 0),
-            manifests: with_role(&[Role::Manifest, Role::Dotfile])
+            manifests: with_role(&[Role::Manifest, Role::Dotfile, Role::Installer])
                 .into_iter()
                 .chain(settings.map(|file| file.id))
                 .collect(),

@@ -27,7 +27,7 @@ pub struct Starts<'a> {
 pub struct Routes<'a> {
     /// Something that runs depends on it.
     pub needed: Reached<'a>,
-    /// A manifest depends on it, or a readme shows it.
+    /// A manifest, an installer or a tool's settings depend on it, or a readme shows it.
     pub supporting: Reached<'a>,
     /// One of the skill's own test scripts depends on it.
     pub tested: Reached<'a>,

@@ -37,6 +37,8 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ),
     ("a.md", "Read `m/01-*` through `06-*`.", &["m/01-plan.md", "m/04-ship.md"]),
     ("a.md", "The old scripts (`net_up.sh`, etc.) work.", &["net_up.sh", "net_down.py"]),
+    ("a.md", "| Schema design | `schema-` |", &["r/schema-keys.md", "r/schema-names.md"]),
+    ("setup.py", "scripts = ['watch=watcher:main']", &["watcher.py"]),
     ("kit/README.md", "Copy these into the project.", &["kit/starter.rb"]),
     ("agent.json", "{\"implementation\": \"conductor.py\"}", &["conductor.py"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),
@@ -79,6 +81,7 @@ fn what_a_system_or_a_tool_leaves_or_looks_for_is_no_orphan() {
     let files =
         ["a.md", "img/Thumbs.db", "kit.egg-info/SOURCES.txt", "host.plugin.json", "routing-eval.jsonl", "POWER.md"];
     home.skill("kit", "", &files.map(|file| (file, "")));
+    home.skill("set-up", "", &[("install.sh", "cp forms/start.yaml ~"), ("forms/start.yaml", "")]);
     #[cfg(unix)]
     home.write(".claude/skills/kit/a.md:Zone.Identifier", "");
     assert_eq!(orphans(&home), ["kit a.md"]);

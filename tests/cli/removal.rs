@@ -50,8 +50,10 @@ fn a_skill_means_its_own_copy_only_if_it_has_one() {
 fn one_named_file_does_not_make_the_rest_of_a_browsed_folder_removable() {
     let home = Home::new();
     let files = [("references/api.md", ""), ("references/limits.md", "")];
-    home.skill("kit", "Read the relevant references first, above all references/api.md.", &files);
-    assert_eq!(home.rows("dead", "file removable"), ["references/limits.md false"]);
+    home.skill("plural", "Read the relevant references first, above all references/api.md.", &files);
+    home.skill("singular", "Load the matching reference, such as references/api.md.", &files);
+    home.skill("unnamed", "Read the rule files, such as references/api.md.", &files);
+    assert_eq!(home.rows("dead", "file removable"), ["references/limits.md false"; 3]);
 }
 
 #[test]
@@ -85,6 +87,7 @@ fn a_program_that_serves_skills_keeps_the_folders_that_it_opens() {
 fn a_readme_that_says_to_use_a_file_keeps_it() {
     assert!(!is_offered("retry.tsv", "skills/kit/README.md", "For retries, use the form in `retry.tsv`."));
     assert!(!is_offered("s/crud.php", "skills/kit/README.md", "    php s/crud.php Product"));
+    assert!(!is_offered("form.md", "README.md", "`skills/kit/form.md` — copy and fill in"));
     assert!(is_offered("retry.tsv", "skills/kit/README.md", "- `retry.tsv`"));
 }
 

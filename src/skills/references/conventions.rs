@@ -1,5 +1,9 @@
 //! Files that a language or build tool finds though no line names them.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::index::{SkillIndex, Target};
 use crate::paths;
 
@@ -34,6 +38,10 @@ pub fn of(file: &str, text: &str, skill: &SkillIndex) -> Vec<Target> {
         "csproj" => globs.push("**/*.cs".into()),
         ending @ ("go" | "java" | "swift" | "cs" | "tf") => globs.push(format!("*.{ending}")),
         _ => {}
+    }
+    if matches!(paths::name(file), "setup.py" | "setup.cfg" | "pyproject.toml") {
+        static ENTRY_POINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"=\s*["']?([\w.]+):\w"#).unwrap());
+        globs.extend(ENTRY_POINT.captures_iter(text).map(|entry| paths::fold(&entry[1]).replace('.', "/") + ".py"));
     }
     let is_this = |manifests: &str| manifests.split(' ').any(|manifest| manifest == paths::name(file));
     let built = BESIDE_A_MANIFEST.iter().filter(|(manifests, _)| is_this(manifests));

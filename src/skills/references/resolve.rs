@@ -105,7 +105,7 @@ impl Resolver<'_> {
             self.index.by_name.contains_key(bare)
                 || self.source.skill.is_some_and(|own| self.index.skills[own].by_word.contains_key(bare))
         };
-        !is_plain || bare.ends_with('_') || is_known()
+        !is_plain || bare.ends_with('_') || word.ends_with('-') || is_known()
     }
 
     fn add(&mut self, skill: usize, target: Target, line: u32, kind: LinkKind) {
@@ -135,6 +135,12 @@ impl Resolver<'_> {
             self.source.skill.filter(|_| is_shortened && self.source.style.is_prose() && !word.contains(is_wildcard))
         {
             self.take_group(own, &format!("*{word}"), mention);
+        }
+        // A table gives a family of files by what they start with, as in `schema-`.
+        let is_prefix =
+            word.len() > 2 && word.ends_with('-') && mention.before.ends_with('`') && mention.after.starts_with('`');
+        if let Some(own) = self.source.skill.filter(|_| is_prefix && !word.contains(is_wildcard)) {
+            self.take_group(own, &format!("{word}*"), mention);
         }
         // A backslash is a Windows path's, a Markdown escape, or the start of `\n` in a string.
         let spellings =

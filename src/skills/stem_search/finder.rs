@@ -43,7 +43,7 @@ impl Finder {
         let automaton = AhoCorasick::new(&words).expect("file names are far below the search's limits");
         let numbers: HashMap<String, usize> = words.into_iter().zip(0..).collect();
         let files = || wanted.iter().map(|(_, file)| *file);
-        let kinds = files().flat_map(|file| [stems::kind_of(file)].into_iter().chain(stems::top_folder_of(file)));
+        let kinds = files().flat_map(|file| [stems::kind_of(file)].into_iter().chain(stems::nouns_of(file)));
         Self {
             skill_names: wanted.iter().map(|(skill, _)| numbers[&stems::name_of(skill)]).collect(),
             folders: files().map(|file| numbers[&stems::folder_of(file)]).collect(),

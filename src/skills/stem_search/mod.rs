@@ -189,20 +189,24 @@ impl<'a> About<'a> {
         hints.into_iter().flatten().find_map(|hint| self.in_own_text(hint))
     }
 
-    /// "The relevant references" can mean it, unless most of them are pointed to. So can "the bundled
-    /// script" or the words of its task, if no other script is.
+    /// "Read the relevant references" can mean it, unless most of them are pointed to. So can "read the
+    /// rule files", if a few in its folder are given as examples.
+    fn browsed_in(&self) -> Option<String> {
+        let led = self.count_in_folder(&self.searched.led_in_folders);
+        let are_most_led = led > self.count_in_folder(&self.searched.orphans_in_folders);
+        let nouns = stems::nouns_of(self.file).into_iter().filter(|noun| led > 0 || noun != stems::ANY_FILES);
+        nouns.filter(|_| !are_most_led).find_map(|noun| self.own?.instructions.get(&self.number(noun))).cloned()
+    }
+
+    /// "The bundled script" or the words of its task can mean it, if no other script is pointed to.
     fn kind_named_in(&self) -> Option<String> {
         let kind = self.number(stems::kind_of(self.file));
-        let Searched { led_in_folders, orphans_in_folders, .. } = self.searched;
-        let are_most_led = self.count_in_folder(led_in_folders) > self.count_in_folder(orphans_in_folders);
-        let folder = stems::top_folder_of(self.file).filter(|_| !are_most_led);
-        let in_own_instructions = || self.own?.instructions.get(&self.number(folder?)).cloned();
         let sort = Sort::of(self.file).filter(|sort| !self.searched.led_sorts.contains(&(self.position.0, *sort)));
         let is_in_manifest = |word: String| self.own.is_some_and(|own| own.in_manifest.contains(&self.number(word)));
         let task = stems::task_of(self.file);
         let is_described = || !task.is_empty() && task.into_iter().all(is_in_manifest);
         let by_sort = || (sort?.signs().any(is_in_manifest) || is_described()).then(|| MANIFEST.into());
-        self.anywhere(|seen| seen.instructions.get(&kind)).or_else(in_own_instructions).or_else(by_sort)
+        self.anywhere(|seen| seen.instructions.get(&kind)).or_else(|| self.browsed_in()).or_else(by_sort)
     }
 
     fn path_in(&self, stem: usize) -> Option<String> {

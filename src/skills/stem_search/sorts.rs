@@ -18,7 +18,7 @@ impl Sort {
     pub fn signs(self) -> impl Iterator<Item = String> {
         let (nouns, others): (_, &[&str]) = match self {
             Self::Template => (["template", "templates"], &[]),
-            Self::Script => (["script", "scripts"], &["cli", "py", "sh", "the bundled"]),
+            Self::Script => (["script", "scripts"], &["cli", "py", "sh", "bundled"]),
         };
         let offers = ["provided", "bundled", "included"].map(|offer| nouns.map(|noun| format!("{offer} {noun}")));
         offers.into_iter().flatten().chain(others.iter().copied().map(Into::into))

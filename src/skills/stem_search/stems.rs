@@ -23,12 +23,17 @@ pub fn words_of(skill: &SkillFiles, file: &str) -> impl Iterator<Item = String> 
     let hints = [
         bare_stem_of(file),
         telling_folder_of(file),
-        top_folder_of(file),
         template_title_of(skill, file),
         split_last_word(file).map(|(_, word)| word),
     ];
     let signs = Sort::of(file).into_iter().flat_map(Sort::signs);
-    usual.into_iter().chain(hints.into_iter().flatten()).chain(titles_of(file)).chain(signs).chain(task_of(file))
+    usual
+        .into_iter()
+        .chain(hints.into_iter().flatten())
+        .chain(titles_of(file))
+        .chain(signs)
+        .chain(task_of(file))
+        .chain(nouns_of(file))
 }
 
 /// The part of a file's name that any mention of it would have, as [`plain`] spells it.
@@ -133,10 +138,17 @@ pub fn kind_of(file: &str) -> String {
     file.split_once('/').map_or("\0".into(), |(top, _)| format!("{} files", plain(top).trim_end_matches('s')))
 }
 
-/// The name of a file's top folder, which prose uses as an ordinary word: "read the relevant references".
 pub fn top_folder_of(file: &str) -> Option<String> {
     file.split_once('/').map(|(top, _)| plain(top))
 }
+
+/// What prose may call a file in a folder: "the relevant references", "the matching example", or "the rule files".
+pub fn nouns_of(file: &str) -> Vec<String> {
+    let nouns = top_folder_of(file).map(|top| [top.trim_end_matches('s').into(), top, ANY_FILES.into()]);
+    nouns.into_iter().flatten().collect()
+}
+
+pub const ANY_FILES: &str = "files";
 
 pub fn path_of(skill: &SkillFiles, file: &str) -> String {
     plain(&format!("{}/{file}", paths::name(&skill.installed.real_root)))
@@ -157,7 +169,7 @@ pub fn is_inventory(path: &str) -> bool {
 pub fn commands_in(readme: &str) -> String {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         let starts = r"(?:(?:ba|z)?sh|python[\d.]*|node|bun|deno|npx|uv|tsx|ruby|perl|php|lua|Rscript|osascript|pwsh)(?: +run)? +\S|(?:pwsh|powershell) .*-File +\S|\./\S|[\w./-]+\.(?:py|sh|m?js|ts) +-|(?:cp|source|from|import) +\S";
-        let in_prose = r"(?i:\b(?:use|copy)\b)[^\n`.]{0,40}`[^\s`]+`";
+        let in_prose = r"(?i:\b(?:use|copy)\b)[^\n`.]{0,40}`[^\s`]+`|`[^\s`]+`\W{1,5}(?i:use|copy)\b";
         Regex::new(&format!(r"(?m)(?:^[ \t$>]*|`|&& *)(?:{starts})[^\n`]*|{in_prose}")).unwrap()
     });
     COMMAND.find_iter(readme).map(|command| command.as_str()).collect::<Vec<_>>().join("\n")
