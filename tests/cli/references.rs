@@ -39,6 +39,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("a.md", "The old scripts (`net_up.sh`, etc.) work.", &["net_up.sh", "net_down.py"]),
     ("a.md", "| Schema design | `schema-` |", &["r/schema-keys.md", "r/schema-names.md"]),
     ("setup.py", "scripts = ['watch=watcher:main']", &["watcher.py"]),
+    ("a.md", "Run the CaptureLesson workflow.", &["Workflows/CaptureLesson.md"]),
     ("kit/README.md", "Copy these into the project.", &["kit/starter.rb"]),
     ("agent.json", "{\"implementation\": \"conductor.py\"}", &["conductor.py"]),
     ("a.md", "Read each `*-guide.md` in turn, then all `step-*`.", &["api-guide.md", "step-1.md"]),

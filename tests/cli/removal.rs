@@ -53,7 +53,8 @@ fn one_named_file_does_not_make_the_rest_of_a_browsed_folder_removable() {
     home.skill("plural", "Read the relevant references first, above all references/api.md.", &files);
     home.skill("singular", "Load the matching reference, such as references/api.md.", &files);
     home.skill("unnamed", "Read the rule files, such as references/api.md.", &files);
-    assert_eq!(home.rows("dead", "file removable"), ["references/limits.md false"; 3]);
+    home.skill("listed", "- **References**: references/api.md and more", &files);
+    assert_eq!(home.rows("dead", "file removable"), ["references/limits.md false"; 4]);
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 
+use super::mention::is_camel_case;
 use super::skill_files::SkillFiles;
 use crate::memo::Memo;
 use crate::paths;
@@ -89,6 +90,8 @@ pub struct SkillIndex {
     near_misses: OnceLock<Candidates>,
     pub by_path: HashMap<String, usize>,
     pub by_word: HashMap<String, Named>,
+    /// The stems that are written like `CaptureLesson`. Prose that has one so means the file.
+    pub in_camel_case: HashSet<String>,
     /// Finds the names that are not one plain word, and gives the key to `by_word` for each.
     pub odd_names: Option<(AhoCorasick, Vec<String>)>,
 }
@@ -154,9 +157,11 @@ impl SkillIndex {
     fn new(skill: &SkillFiles) -> Self {
         let files: Vec<String> = skill.files.resources.iter().map(|resource| paths::fold(&resource.file)).collect();
         let mut index = Self { names: names_of(skill), ..Self::default() };
+        let stems = skill.files.resources.iter().map(|resource| paths::split_extension(paths::name(&resource.file)).0);
+        index.in_camel_case = stems.filter(|stem| is_camel_case(stem)).map(paths::fold).collect();
         let mut prefixes: HashMap<&str, usize> = HashMap::default();
         files.iter().flat_map(|file| cuts(file)).for_each(|(prefix, _)| *prefixes.entry(prefix).or_default() += 1);
-        let mut seen_folders = foldhash::HashSet::default();
+        let mut seen_folders = HashSet::default();
         for (at, file) in files.iter().enumerate().filter(|(_, file)| !file.ends_with('/')) {
             let name = paths::name(file);
             let stem = paths::split_extension(name).0;

@@ -90,6 +90,7 @@ impl Lookup<'_> {
 
     fn by_stem(&self, named: &Named, name: &str) -> Vec<Target> {
         let is_plainly_a_name = name.contains(['-', '_', '.'])
+            || (self.mention.is_in_camel_case() && self.index.in_camel_case.contains(name))
             || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
         let is_prose = self.mention.kind != LinkKind::Needs;
         let is_named = |file: &&usize| {

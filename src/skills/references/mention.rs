@@ -27,6 +27,10 @@ fn near_end(text: &str) -> &str {
     &text[text.floor_char_boundary(text.len().saturating_sub(256))..]
 }
 
+pub fn is_camel_case(word: &str) -> bool {
+    word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+}
+
 impl<'a> Mention<'a> {
     pub fn new(word: &Word<'a, '_>, written: &'a str, style: Style) -> Self {
         let (line, before, after) = (word.line, near_end(word.before()), word.after());
@@ -52,6 +56,10 @@ impl<'a> Mention<'a> {
             is_code: line.is_code || in_span,
             is_import: line.is_import || is_inline_import || before.contains(" -m ") || after.starts_with(" import "),
         }
+    }
+
+    pub fn is_in_camel_case(&self) -> bool {
+        is_camel_case(self.written)
     }
 
     /// Whether it is the end of an HTML element, or the anchor of a heading.

@@ -28,7 +28,7 @@ pub struct InText {
     pub as_names: HashSet<usize>,
     /// Those that are names of skills.
     pub skills: HashSet<usize>,
-    /// Those that are a kind of file, in a sentence that tells the reader to look through them.
+    /// Those that are a kind of file, where the text lists them or tells the reader to look through them.
     pub browsed: HashSet<usize>,
     /// Those that are a skill's top folder, where code could join it to a path.
     pub joined: HashSet<usize>,
@@ -68,7 +68,8 @@ impl Finder {
             found.as_names.extend(is_name.then_some(word));
             found.skills.extend(self.skill_names.get(&word));
             if self.kinds.contains(&word) && !has_ending {
-                let is_browsed = !after.starts_with('/') && references::after_browsing_verb(before).is_some();
+                let is_browsed = is_list_label(before, after)
+                    || (!after.starts_with('/') && references::after_browsing_verb(before).is_some());
                 let is_joined = before.ends_with(['/', '"', '\'']) && after.starts_with(['/', '"', '\'']);
                 found.browsed.extend(is_browsed.then_some(word));
                 found.joined.extend(is_joined.then_some(word));
@@ -76,6 +77,11 @@ impl Finder {
         }
         found
     }
+}
+
+/// A list of what a skill includes has entries such as `- **Templates**: one for each stack`.
+fn is_list_label(before: &str, after: &str) -> bool {
+    before.ends_with("- **") && (after.starts_with("**:") || after.starts_with(":**"))
 }
 
 fn is_whole(text: &str, place: Range<usize>) -> bool {
