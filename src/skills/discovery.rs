@@ -98,8 +98,10 @@ impl Inventory {
     }
 
     fn add_project_skills(&mut self, cwd: &str) {
-        let is_new = |cwd: &&str| !self.working_folders.contains(*cwd);
-        let Some(cwd) = Some(cwd).filter(is_new).and_then(repository::existing_part).filter(is_new) else { return };
+        if self.working_folders.contains(cwd) {
+            return;
+        }
+        let Some(cwd) = repository::existing_part(cwd) else { return };
         let root = repository::root(cwd);
         for folder in paths::ancestors(cwd) {
             // A home folder's skills are personal, and another user's are not ours to read.

@@ -82,6 +82,7 @@ pub struct Inventory {
     pub(super) named_folders: BTreeSet<String>,
     /// The folders that sessions worked in, and those above them in their projects.
     pub(super) working_folders: HashSet<String>,
+    /// The config folders that have been searched for each agent's commands.
     pub(super) searched_configs: HashSet<(Agent, String)>,
     /// Folders in transcripts that have the shape of a skill's, and have been looked at.
     pub(super) tried_folders: HashSet<String>,

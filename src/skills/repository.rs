@@ -8,10 +8,14 @@ use crate::{disk, paths};
 
 const WORKTREES: &str = "/.claude/worktrees/";
 
+pub fn is_checkout(folder: impl AsRef<Path>) -> bool {
+    folder.as_ref().join(".git").exists()
+}
+
 /// The nearest folder at or above `path` that is a checkout.
 pub fn root(path: &str) -> Option<&str> {
     static LENGTHS: LazyLock<Memo<Option<usize>>> = LazyLock::new(Default::default);
-    let find = || paths::ancestors(existing_part(path)?).find(|folder| Path::new(folder).join(".git").exists());
+    let find = || paths::ancestors(existing_part(path)?).find(|folder| is_checkout(folder));
     LENGTHS.get(path, || find().map(str::len)).map(|length| &path[..length])
 }
 

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::index::{Named, SkillIndex, Target};
 use super::link::LinkKind;
-use super::mention::Mention;
+use super::mention::{Mention, is_camel_case};
 use super::titles;
 use crate::{file_kinds, paths};
 
@@ -90,7 +90,7 @@ impl Lookup<'_> {
 
     fn by_stem(&self, named: &Named, name: &str) -> Vec<Target> {
         let is_plainly_a_name = name.contains(['-', '_', '.'])
-            || (self.mention.is_in_camel_case() && self.index.in_camel_case.contains(name))
+            || (is_camel_case(self.mention.written) && self.index.in_camel_case.contains(name))
             || (name.contains(|c: char| c.is_ascii_digit()) && name.contains(|c: char| c.is_ascii_alphabetic()));
         let is_prose = self.mention.kind != LinkKind::Needs;
         let is_named = |file: &&usize| {

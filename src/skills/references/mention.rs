@@ -58,10 +58,6 @@ impl<'a> Mention<'a> {
         }
     }
 
-    pub fn is_in_camel_case(&self) -> bool {
-        is_camel_case(self.written)
-    }
-
     /// Whether it is the end of an HTML element, or the anchor of a heading.
     pub fn is_markup(&self) -> bool {
         let is_anchor = self.before.ends_with("(#") || self.before.ends_with(".md#") || self.before.ends_with(".html#");

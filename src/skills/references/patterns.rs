@@ -96,10 +96,9 @@ impl<'a> Patterns<'a> {
         let is_built = is_string && word.starts_with(|c: char| c.is_ascii_alphabetic());
         let Some(glob) = (is_shaped || is_built).then(|| as_glob(word)).flatten() else { return Pattern::default() };
         // A range such as "`steps/01-*` through `06-*`" stands for all that are numbered.
-        let glob = match paths::name(&glob).starts_with(|c: char| c.is_ascii_digit()) {
-            true if glob.contains('/') && starts_range(mention.after, "md") => format!("{}/*", paths::parent(&glob)),
-            _ => glob,
-        };
+        let is_numbered = glob.contains('/') && paths::name(&glob).starts_with(|c: char| c.is_ascii_digit());
+        let glob =
+            if is_numbered && starts_range(mention.after, "md") { format!("{}/*", paths::parent(&glob)) } else { glob };
         let has_name =
             glob.contains('/') || paths::split_extension(&glob).0.contains(|c: char| c.is_ascii_alphanumeric());
         // The start of a path may be where the skill is installed.

@@ -189,8 +189,12 @@ impl Resolver<'_> {
     /// The skill whose folder is exactly at `folder`, as seen from the text.
     fn skill_at(&self, folder: &str, mention: &Mention) -> Option<usize> {
         let spelled = if mention.before.ends_with('~') { format!("~{folder}") } else { folder.into() };
-        let path = paths::fold(&paths::resolve_with_home(&spelled, paths::parent(self.source.path), &self.index.home)?);
-        self.index.holder_of(&path).filter(|(_, rest)| rest.is_empty()).map(|(skill, _)| skill)
+        self.index.holder_of(&self.whole_path(&spelled)?).filter(|(_, rest)| rest.is_empty()).map(|(skill, _)| skill)
+    }
+
+    /// Where a path in the text leads, in lower case.
+    fn whole_path(&self, path: &str) -> Option<String> {
+        Some(paths::fold(&paths::resolve_with_home(path, paths::parent(self.source.path), &self.index.home)?))
     }
 
     fn take_path(&mut self, path: &str, mention: &Mention) {
@@ -226,7 +230,7 @@ impl Resolver<'_> {
     /// A skill within another reaches the outer one's files without naming it.
     fn take_relative_path(&mut self, path: &str, mention: &Mention) {
         if path.starts_with("../")
-            && let Some(whole) = paths::resolve(path, paths::parent(self.source.path)).map(|whole| paths::fold(&whole))
+            && let Some(whole) = self.whole_path(path)
             && let Some((skill, file)) = self.index.holder_of(&whole)
             && let Some(file) = self.index.skills[skill].by_path.get(file)
         {

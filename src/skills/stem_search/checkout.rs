@@ -24,8 +24,8 @@ fn skills_under<'a>(folder: &str, skill_folders: &BTreeSet<&'a str>) -> impl Ite
     later.copied().take_while(move |root| root.starts_with(&start))
 }
 
-fn is_checkout(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists()
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
 /// What version control would keep, and any ignored folder that holds a skill, since that is in use after all.
@@ -37,12 +37,11 @@ fn checkout_entries(top: &str, skill_folders: &BTreeSet<&str>) -> Vec<Result<Dir
             walk.add_custom_ignore_filename(".gitignore");
         }
         walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
-            !entry.file_type().is_some_and(|kind| kind.is_dir())
-                || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
+            !is_folder(entry) || !file_kinds::holds_dependencies(&entry.file_name().to_string_lossy(), |_| false)
         });
         walk.build().take(MAX_CHECKOUT_FILES + 1)
     };
-    let kept: Vec<_> = walk(top, repository::root(top) == Some(top)).collect();
+    let kept: Vec<_> = walk(top, repository::is_checkout(top)).collect();
     let walked: HashSet<String> = kept.iter().flatten().map(|entry| paths::of(entry.path())).collect();
     let ignored: BTreeSet<&str> = skills_under(top, skill_folders)
         .filter_map(|root| {
@@ -50,7 +49,10 @@ fn checkout_entries(top: &str, skill_folders: &BTreeSet<&str>) -> Vec<Result<Dir
         })
         .collect();
     // What the outer checkout ignores says nothing of one within it.
-    let nested = kept.iter().flatten().filter(|entry| entry.depth() > 0 && is_checkout(entry));
+    let nested = kept
+        .iter()
+        .flatten()
+        .filter(|entry| entry.depth() > 0 && is_folder(entry) && repository::is_checkout(entry.path()));
     let nested = nested.flat_map(|entry| walk(&paths::of(entry.path()), true));
     let more: Vec<_> = ignored.into_iter().flat_map(|folder| walk(folder, false)).chain(nested).collect();
     kept.into_iter().chain(more).collect()
@@ -64,6 +66,8 @@ pub fn search_all<'a>(tops: HashSet<&'a str>, inventory: &Inventory, finder: &Fi
 
 fn search_checkout(top: &str, skill_folders: &BTreeSet<&str>, inventory: &Inventory, finder: &Finder) -> Seen {
     let (mut seen, mut files) = (Seen::default(), Vec::new());
+    // A checkout within this one is walked twice.
+    let mut listed = HashSet::default();
     let shown = |path: &Path| inventory.locations().abbreviate(&paths::of(path));
     for (count, entry) in checkout_entries(top, skill_folders).into_iter().enumerate() {
         let Some(entry) = entry.ok().filter(|_| count < MAX_CHECKOUT_FILES) else {
@@ -84,7 +88,7 @@ fn search_checkout(top: &str, skill_folders: &BTreeSet<&str>, inventory: &Invent
             if entry.depth() == 1 {
                 note(&mut seen.overviews, finder.in_text(&text).all, || shown(entry.path()));
             }
-        } else {
+        } else if listed.insert(entry.path().to_owned()) {
             files.push(entry.into_path());
         }
     }

@@ -135,7 +135,7 @@ pub fn folder_of(file: &str) -> String {
 
 /// What prose calls all that is in a file's top folder: "reference files" for `references/`.
 pub fn kind_of(file: &str) -> String {
-    file.split_once('/').map_or("\0".into(), |(top, _)| format!("{} files", plain(top).trim_end_matches('s')))
+    top_folder_of(file).map_or("\0".into(), |top| format!("{} {ANY_FILES}", top.trim_end_matches('s')))
 }
 
 pub fn top_folder_of(file: &str) -> Option<String> {
